@@ -1,0 +1,38 @@
+PYTHON ?= python3
+CORES ?= 2
+BIN := .venv/bin
+
+.PHONY: run test lint install generated lock validate benchmark
+
+run: install
+	$(BIN)/snakemake --cores $(CORES)
+
+test: lint
+	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+
+install: .venv/installed
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock --editable .
+	touch $@
+
+# The schema, the key reference, the conda environment and the example's inputs.
+generated: install
+	$(BIN)/python scripts/generate.py
+
+validate: install
+	$(BIN)/python scripts/validate.py
+
+benchmark: install
+	$(BIN)/python scripts/benchmark.py
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate --no-header \
+		pyproject.toml --output-file requirements.lock

@@ -1,0 +1,235 @@
+"""Whether groups' curves differ, and whether a group's common curve changes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from genedial.arrays import Floats, Integers, codes, column_space, indicators, row_means
+from genedial.errors import InputError
+from genedial.multiple_testing import adjust
+from genedial.timecourse.ftest import Evidence
+from genedial.timecourse.gaps import fill_gaps, residuals
+from genedial.timecourse.moderated import moderated_test, shape_rungs
+from genedial.timecourse.series import Changes, call_changes, left_out_reasons
+from genedial.timecourse.smoothing import Smoother
+from genedial.timecourse.subject_tests import difference_test, mean_test, shape_scores
+
+MOST_SHAPES = 13
+MOST_COMMON_SHAPES = 40
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A label per sample. A series is one subject in one group."""
+
+    times: Floats
+    subjects: Any
+    groups: Any
+    batches: Any
+
+    @classmethod
+    def of(cls, times: Any, subjects: Any, groups: Any = None, batches: Any = None) -> "Samples":
+        alike = np.zeros(len(times), int)
+        labels = (alike if column is None else np.asarray(column) for column in (subjects, groups, batches))
+        return cls(np.asarray(times, dtype=float), *labels)
+
+    def __getitem__(self, chosen: Any) -> "Samples":
+        return Samples(self.times[chosen], self.subjects[chosen], self.groups[chosen], self.batches[chosen])
+
+    @property
+    def series(self) -> Integers:
+        return _crossed(self.subjects, self.groups)
+
+    @property
+    def followed(self) -> Any:
+        """Samples of series with more than one time; only those have a shape."""
+        series = self.series
+        return np.array([np.ptp(self.times[series == number]) > 0 for number in range(series.max() + 1)])[series]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`shape` tests the centred curves; the constant offset between the groups is tested apart."""
+
+    shape: Changes
+    offset: Floats  # first group less second; NaN for more groups, or where batch hides it
+    offset_p_value: Floats
+    offset_q_value: Floats
+
+
+def _crossed(first: Any, second: Any) -> Integers:
+    return codes(codes(first) * len(first) + codes(second))
+
+
+def _shared_times(samples: Samples) -> Floats:
+    spans = [samples.times[samples.groups == group] for group in np.unique(samples.groups)]
+    times = np.unique(samples.times)
+    return times[(times >= max(span.min() for span in spans)) & (times <= min(span.max() for span in spans))]
+
+
+def why_incomparable(samples: Samples) -> str:
+    """Why these groups' curves cannot be compared, or an empty string."""
+    followed = samples[samples.followed]
+    if len(np.unique(followed.groups)) < len(np.unique(samples.groups)):
+        return "a group has no subject with more than one time"
+    if len(_shared_times(followed)) < 2:
+        return "the groups' time ranges do not overlap"
+    replicated = followed.series.max() + 1 > len(np.unique(followed.groups))
+    if not replicated and len(followed.times) - len(np.unique(followed.times)) < 3 * followed.series.max():
+        return "the groups have one series each, with too few samples at the same times"
+    return ""
+
+
+def _common_curve_design(samples: Samples) -> Floats:
+    """Enough shapes to follow any one series exactly, and the batches."""
+    series = samples.series
+    longest = max(len(np.unique(samples.times[series == number])) for number in range(series.max() + 1))
+    shapes = Smoother.at(samples.times).shapes[:, : min(longest + 2, MOST_COMMON_SHAPES)]
+    return np.column_stack([shapes, indicators(samples.batches)])
+
+
+def _scores(values: Floats, samples: Samples) -> Floats:
+    return shape_scores(values, Smoother.at(samples.times).shapes[:, :MOST_SHAPES], samples.series)
+
+
+def _mean_curve(values: Floats, samples: Samples, times: Floats) -> Floats:
+    """The samples' common curve at `times`, all but unsmoothed, with a free level per series and batch."""
+    smoother = Smoother.at(samples.times, samples.series)
+    if len(np.unique(samples.batches)) > 1:
+        design = np.column_stack([indicators(samples.series), smoother.shapes[:, :MOST_COMMON_SHAPES]])
+        values = values - _effects(values, indicators(samples.batches), design) @ indicators(samples.batches).T
+    df = min(smoother.most_df - 0.01, MOST_COMMON_SHAPES / 2)
+    return smoother.evaluate(smoother.coefficients(values, df), times)
+
+
+def _beyond(columns: Floats, design: Floats) -> Floats:
+    space = column_space(design)
+    return columns - space @ (space.T @ columns)
+
+
+def _effects(values: Floats, columns: Floats, design: Floats) -> Floats:
+    """Least-squares coefficients of `columns`, with `design` in the model; zero where it hides them."""
+    space = column_space(np.column_stack([design, columns]))
+    own = _beyond(columns, design)
+    return fill_gaps(values, space @ space.T) @ own @ np.linalg.pinv(own.T @ own + 1e-9 * np.eye(own.shape[1]))
+
+
+def _left_out(values: Floats, samples: Samples) -> Any:
+    reasons = left_out_reasons(values, samples.times, samples.series)
+    has_shape = (np.isfinite(values) @ indicators(samples.series)) >= 2
+    series_groups = indicators(samples.series).T @ indicators(samples.groups)
+    reasons[((has_shape @ series_groups) == 0).any(axis=1)] = "too few values"
+    return reasons
+
+
+def _call(evidence: Evidence, left_out: Any, curve: Floats, times: Floats, test: str, **settings: Any) -> Changes:
+    smoother = Smoother.at(times)
+    settings["df"] = settings["df"] or min(smoother.most_df, max(8, min(len(times) / 2, 12)))  # means are precise
+    return call_changes(evidence, left_out, curve - curve.mean(axis=1, keepdims=True), smoother, test=test, **settings)
+
+
+def find_common_changes(
+    values: Floats, samples: Samples, *, df: float | None = None, fdr: float = 0.05, min_effect: float = 0.0, seed: int = 1
+) -> Changes:
+    """Test whether the curve that two or more subjects have in common changes over time."""
+    values, samples = values[:, samples.followed], samples[samples.followed]
+    if len(np.unique(samples.series)) < 2:
+        raise InputError("A common curve needs two subjects with more than one time each.")
+    left_out = _left_out(values, samples)
+    values, times = values[left_out == ""], np.unique(samples.times)
+    adjusted = values
+    if len(np.unique(samples.batches)) > 1:
+        adjusted = residuals(values, np.column_stack([indicators(samples.series), indicators(samples.batches)]))
+    evidence = Evidence(np.empty(0), np.empty(0))
+    if len(values):
+        evidence = mean_test(_scores(adjusted, samples), row_means(values), np.random.default_rng(seed))
+    curve = _mean_curve(values, samples, times)
+    return _call(evidence, left_out, curve, times, "subjects flipped", df=df, fdr=fdr, min_effect=min_effect)
+
+
+def _series_labels(samples: Samples) -> tuple[Integers, Integers]:
+    first = np.unique(samples.series, return_index=True)[1]
+    return codes(samples.groups[first]), codes(samples.subjects[first])
+
+
+def _between_subjects(
+    values: Floats, samples: Samples, level: Floats, rng: np.random.Generator
+) -> tuple[Evidence, Evidence]:
+    followed = samples[samples.followed]
+    design = np.column_stack([_common_curve_design(followed), indicators(followed.series)])
+    scores = _scores(residuals(values[:, samples.followed], design), followed)
+    levels = np.nan_to_num(row_means(residuals(values, _common_curve_design(samples)), indicators(samples.series)))
+    return (
+        difference_test(scores, *_series_labels(followed), level, rng),
+        difference_test(levels[:, None, :], *_series_labels(samples), level, rng),
+    )
+
+
+def _within_times(
+    values: Floats, samples: Samples, level: Floats, rng: np.random.Generator
+) -> tuple[Evidence, Evidence]:
+    blocks = _crossed(samples.times, samples.batches)
+    if ((indicators(blocks).T @ indicators(samples.groups) > 0).sum(axis=1) < 2).any():
+        blocks = codes(samples.times)  # a batch holds one group only, so its effect is fitted instead
+    batches, members = indicators(samples.batches)[:, 1:], indicators(samples.groups)[:, 1:]
+
+    def test(rungs: list[Floats], nuisance: Floats) -> Evidence:
+        centred = residuals(values, np.column_stack([indicators(blocks), nuisance]))
+        return moderated_test(centred, rungs, blocks, rng, nuisance=nuisance, level=level)
+
+    rungs = [
+        (shapes[:, :, None] * members[:, None, :]).reshape(len(members), -1)
+        for shapes in shape_rungs(Smoother.at(samples.times).shapes)
+    ]
+    return test(rungs, np.column_stack([batches, members])), test([members], batches)
+
+
+def find_differences(
+    values: Floats,
+    samples: Samples,
+    compared: list[Any],
+    *,
+    df: float | None = None,
+    fdr: float = 0.05,
+    min_effect: float = 0.0,
+    seed: int = 1,
+) -> Difference:
+    """Test whether the curves of the `compared` groups differ in shape.
+
+    Subjects are permuted if a group has several; otherwise samples are, within each time. The curve is the
+    first group's less the second's; among more groups, it is the pair's that differ most in that gene.
+    """
+    chosen = np.isin(samples.groups, compared)
+    if len(np.unique(samples.groups[chosen])) != len(compared) or len(compared) < 2:
+        raise InputError(f"Name two or more of the groups {np.unique(samples.groups).tolist()}, not {compared}.")
+    values, samples = values[:, chosen], samples[chosen]
+    if reason := why_incomparable(samples):
+        raise InputError(f"The groups cannot be compared: {reason}.")
+    followed = samples[samples.followed]
+    left_out = _left_out(values[:, samples.followed], followed)
+    values = values[left_out == ""]
+    replicated = followed.series.max() + 1 > len(compared)
+    shape = offset = Evidence(np.empty(0), np.empty(0))
+    if len(values):
+        test = _between_subjects if replicated else _within_times
+        shape, offset = test(values, samples, row_means(values), np.random.default_rng(seed))
+
+    times = _shared_times(followed)
+    members = [samples.followed & (samples.groups == group) for group in compared]
+    curves = [_mean_curve(values[:, member], samples[member], times) for member in members]
+    widest = curves[0] - curves[1]
+    for later, second in enumerate(curves):
+        for first in curves[:later]:
+            wider = np.ptp(first - second, axis=1) > np.ptp(widest, axis=1)
+            widest[wider] = (first - second)[wider]
+
+    offsets, offset_p = np.full((2, len(left_out)), np.nan)
+    design, first_group = _common_curve_design(samples), (samples.groups == compared[0])[:, None].astype(float)
+    if np.abs(_beyond(first_group, design)).max() > 1e-6:
+        offset_p[left_out == ""] = offset.p_value
+        if len(compared) == 2:
+            offsets[left_out == ""] = _effects(values, first_group, design)[:, 0]
+    method = "subjects permuted" if replicated else "samples permuted within times"
+    changes = _call(shape, left_out, widest, times, method, df=df, fdr=fdr, min_effect=min_effect)
+    return Difference(changes, offsets, offset_p, adjust(offset_p))

@@ -1,0 +1,165 @@
+"""Penalised cubic B-splines, with smoothness stated as effective degrees of freedom (df)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import linalg, optimize
+
+from genedial.arrays import Flags, Floats, Integers, column_space, indicators, row_means
+from genedial.errors import InputError
+from genedial.timecourse.gaps import fill_gaps
+
+MOST_KNOTS = 50  # more cost quadratic time and change no curve of a usable smoothness
+GCV_GENES_WITH_GAPS = 400
+GRID_POINTS = 61
+
+
+@lru_cache(maxsize=256)
+def _basis_and_penalty(knots: tuple[float, ...]) -> tuple[Any, Floats]:
+    from skfda.misc.operators import LinearDifferentialOperator
+    from skfda.misc.regularization import L2Regularization
+    from skfda.representation.basis import BSplineBasis
+
+    basis = BSplineBasis(knots=knots, order=4)
+    return basis, L2Regularization(LinearDifferentialOperator(2)).penalty_matrix(basis)
+
+
+def standardise(values: Floats) -> Floats:
+    """Give each row mean 0 and SD 1, with J − 1 in the SD's denominator."""
+    centred = values - row_means(values)[:, None]
+    variance = np.nansum(centred**2, axis=1) / (np.isfinite(values).sum(axis=1) - 1)
+    return centred / np.sqrt(np.where(variance > 0, variance, 1.0))[:, None]
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """A smoother in its eigenbasis.
+
+    The columns of `vectors` are orthonormal: the level and batch offsets, the straight line, then ever
+    rougher shapes. Smoothing multiplies each by 1 / (1 + λ · roughness).
+    """
+
+    vectors: Floats
+    roughness: Floats
+    n_offsets: int
+
+    @property
+    def shapes(self) -> Floats:
+        """The eigenvectors that vary with time, smoothest first."""
+        return self.vectors[:, self.n_offsets :]
+
+    @property
+    def most_df(self) -> int:
+        return self.shapes.shape[1] + 1
+
+    def shrinkage(self, df: float) -> Floats:
+        """The hat matrix's eigenvalues at `df`, which counts the level but no batch offset."""
+        rough = self.roughness[self.roughness > 0]
+        if df <= 2 + 1e-9 or len(rough) == 0:
+            return (self.roughness == 0).astype(float)
+        if df >= self.most_df - 1e-9:
+            return np.ones(len(self.roughness))
+        log_lambda = optimize.brentq(lambda x: 2 + np.sum(1 / (1 + np.exp(x) * rough)) - df, -80, 80)
+        return 1 / (1 + np.exp(log_lambda) * self.roughness)
+
+    def hat(self, df: float) -> Floats:
+        return (self.vectors * self.shrinkage(df)) @ self.vectors.T
+
+    def restricted(self, kept: Flags, batches: Integers) -> "Spectrum":
+        """The spectrum of the `kept` samples alone, without building a new basis."""
+        if kept.all():
+            return self
+        offsets = column_space(indicators(batches[kept]))
+        free = column_space(np.column_stack([offsets, self.shapes[kept, 0]]))
+        line = column_space(free - offsets @ (offsets.T @ free))
+        spread = self.shapes[kept, 1:] / np.sqrt(self.roughness[self.n_offsets + 1 :])
+        rough, singular, _ = np.linalg.svd(spread - free @ (free.T @ spread), full_matrices=False)
+        real = singular > 1e-9 * np.abs(spread).max(initial=0)
+        roughness = np.r_[np.zeros(free.shape[1]), singular[real] ** -2.0]
+        return Spectrum(np.column_stack([offsets, line, rough[:, real]]), roughness, offsets.shape[1])
+
+
+@dataclass(frozen=True)
+class Smoother(Spectrum):
+    """The smoother of one set of sampling times.
+
+    >>> smoother = Smoother.at(np.arange(10.0))
+    >>> round(float(np.trace(smoother.hat(df=4))), 6)
+    4.0
+    """
+
+    times: Floats
+    basis: Any
+    to_coefficients: Floats
+
+    @classmethod
+    def at(cls, times: Floats, batches: Any = None) -> "Smoother":
+        """A knot at each distinct time, a second-derivative penalty, and a free offset per batch."""
+        times = np.asarray(times, dtype=float)
+        scaled = (times - times.min()) / np.ptp(times)
+        distinct = np.unique(scaled)
+        picks = np.linspace(0, len(distinct) - 1, min(len(distinct), MOST_KNOTS)).round().astype(int)
+        basis, spline_penalty = _basis_and_penalty(tuple(distinct[picks]))
+        splines = basis(scaled)[..., 0].T
+        offsets = indicators(np.zeros(len(times)) if batches is None else batches)
+        unpenalised, triangle = np.linalg.qr(np.column_stack([offsets, scaled]))
+        if abs(triangle[-1, -1]) < 1e-9:
+            raise InputError("Batch is confounded with time: no batch has samples from two times.")
+
+        design = np.column_stack([splines, (offsets - offsets.mean(axis=0))[:, 1:]])
+        gram = design.T @ design
+        penalty = linalg.block_diag(spline_penalty, np.zeros((offsets.shape[1] - 1,) * 2))
+        penalty *= len(times) / len(picks) ** 3 / 100  # centres the eigenvalues, for accuracy at both ends
+        share, directions = linalg.eigh(gram, gram + penalty)
+        rank = np.linalg.matrix_rank(design, tol=1e-7)
+        share, directions = share[::-1][:rank], directions[:, ::-1][:, :rank]
+        directions = directions / np.sqrt(share)
+        free = unpenalised.shape[1]
+        directions[:, :free] = directions[:, :free] @ ((design @ directions[:, :free]).T @ unpenalised)
+        roughness = np.where(np.arange(rank) < free, 0.0, np.maximum(1 - share, 1e-15) / share)
+        return cls(design @ directions, roughness, free - 1, times, basis, directions[: basis.n_basis])
+
+    @property
+    def grid(self) -> Floats:
+        """Times at which to draw or measure a curve: the sampling times, and steps between them."""
+        distinct = np.unique(self.times)
+        steps = max(1, -(-(GRID_POINTS - 1) // (len(distinct) - 1)))
+        places = np.linspace(0, len(distinct) - 1, (len(distinct) - 1) * steps + 1)
+        return np.interp(places, np.arange(len(distinct)), distinct)
+
+    def coefficients(self, values: Floats, df: float) -> Floats:
+        """Each gene's B-spline coefficients, fitted to the values that it has."""
+        scores = fill_gaps(values, self.hat(df)) @ self.vectors
+        return (scores * self.shrinkage(df)) @ self.to_coefficients.T
+
+    def evaluate(self, coefficients: Floats, times: Floats) -> Floats:
+        scaled = np.clip((times - self.times.min()) / np.ptp(self.times), 0, 1)
+        return coefficients @ self.basis(scaled)[..., 0]
+
+    def without_batches(self, values: Floats, df: float) -> Floats:
+        """The values with their fitted batch offsets taken out."""
+        if self.n_offsets == 1:
+            return values
+        hat = self.hat(df)
+        filled = fill_gaps(values, hat)
+        return values - filled @ hat + self.evaluate(self.coefficients(filled, df), self.times)
+
+    def gcv_df(self, values: Floats) -> float:
+        """The df that minimises generalised cross-validation, summed over standardised genes."""
+        if np.isnan(values).any():
+            values = values[:: -(-len(values) // GCV_GENES_WITH_GAPS)]
+        values = standardise(values)
+        present = np.isfinite(values).sum(axis=1)
+        samples = len(self.times) - self.n_offsets + 1
+        candidates = np.geomspace(2, max(2, min(self.most_df, 0.8 * samples)), 30)
+
+        def score(df: float) -> float:
+            hat = self.hat(df)
+            filled = fill_gaps(values, hat)
+            residuals = ((filled - filled @ hat) ** 2).sum(axis=1)
+            spare = np.maximum(present - np.trace(hat), present * (1 - np.trace(hat) / len(hat)) / 2)
+            return float(np.sum(residuals * present / spare**2))
+
+        return float(candidates[np.argmin([score(df) for df in candidates])])

@@ -1,0 +1,132 @@
+"""One Gibbs chain per gene, with its convergence diagnostics.
+
+The sweep is the paper's, except that θ is drawn with the μ_e integrated out, which mixes however small σ²
+is. All chains read the same random numbers, so a gene's chain does not depend on which block it is in, and
+a sweep vectorises over genes.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from genedial.arrays import Floats, Integers, compiled
+from genedial.twocolor.model import Rows, eliminate
+
+BURN_IN = 250
+
+
+@dataclass(frozen=True)
+class Draws:
+    theta: Floats  # sweep × gene
+    log_rho: Floats
+
+
+@compiled
+def _sweep(
+    y: Floats,
+    x: Floats,
+    a: Floats,
+    b: Floats,
+    prior_squares: Floats,
+    normals: Floats,
+    inverse_chi: Floats,
+    chi_of: Integers,
+    variances: Floats,
+    theta: Floats,
+    rho: Floats,
+) -> None:
+    n_rows, p, genes = x.shape
+    weights, work = np.empty((n_rows, genes)), np.empty((p + 1, p + 1, genes))
+    beta, squares, residual = np.empty((p, genes)), np.empty((2, genes)), np.empty(genes)
+    sigma, tau, between, within = variances[0], variances[1], squares[0], squares[1]
+    for sweep in range(len(normals)):
+        for row in range(n_rows):
+            weight, row_a, row_b = weights[row], a[row], b[row]
+            for gene in range(genes):
+                variance = row_a[gene] * sigma[gene] + row_b[gene] * tau[gene]
+                weight[gene] = 1 / variance if variance > 0 else 0.0
+        eliminate(y, x, weights, work)
+        for i in range(p - 1, -1, -1):
+            drawn, pivot, side, normal = beta[i], work[i, i], work[i, p], normals[sweep, n_rows + i]
+            for j in range(i + 1, p):
+                entry, later = work[i, j], beta[j]
+                for gene in range(genes):
+                    side[gene] -= entry[gene] * later[gene]
+            for gene in range(genes):
+                drawn[gene] = (side[gene] + normal * np.sqrt(pivot[gene])) / pivot[gene]
+
+        for gene in range(genes):
+            between[gene], within[gene] = prior_squares[0, gene], prior_squares[1, gene]
+        for row in range(n_rows):
+            for gene in range(genes):
+                residual[gene] = y[row, gene]
+            for i in range(p):
+                entry, drawn = x[row, i], beta[i]
+                for gene in range(genes):
+                    residual[gene] -= entry[gene] * drawn[gene]
+            weight, row_a, row_b, normal = weights[row], a[row], b[row], normals[sweep, row]
+            for gene in range(genes):
+                # Split the residual into μ_e's departure from its mean and the slides' error, each at unit weight.
+                pull = residual[gene] * weight[gene]
+                jitter = normal * np.sqrt(sigma[gene] * tau[gene] * weight[gene])
+                root_a, root_b = np.sqrt(row_a[gene]), np.sqrt(row_b[gene])
+                departure = root_a * sigma[gene] * pull + root_b * jitter
+                error = root_b * tau[gene] * pull - root_a * jitter
+                between[gene] += departure * departure
+                within[gene] += error * error
+        for gene in range(genes):
+            sigma[gene] = between[gene] * inverse_chi[sweep, chi_of[0, gene]]
+            tau[gene] = within[gene] * inverse_chi[sweep, chi_of[1, gene]]
+        for gene in range(genes):
+            theta[sweep, gene], rho[sweep, gene] = beta[p - 1, gene], tau[gene] / sigma[gene]
+
+
+@lru_cache(maxsize=512)
+def _stream(seed: int, purpose: int, df: float, length: int) -> Floats:
+    """Standard normal draws or, with a df, inverse χ² draws."""
+    rng = np.random.default_rng([seed, purpose, round(df * 1000)])
+    return 1 / rng.chisquare(df, length) if df else rng.standard_normal(length)
+
+
+def sample(rows: Rows, h: float, k: float, sigma2: Floats, tau2: Floats, sweeps: int, seed: int) -> Draws:
+    """Chains under σ² ~ h·sigma2/χ²_h and τ² ~ k·tau2/χ²_k, started from those scales."""
+    length, present = sweeps + BURN_IN, (rows.a + rows.b > 0).sum(axis=0)
+    (dfs_h, of_h), (dfs_k, of_k) = (np.unique(df, return_inverse=True) for df in (present + h, present + rows.within_df + k))
+    inverse_chi = [_stream(seed, purpose, df, length) for purpose, dfs in enumerate([dfs_h, dfs_k]) for df in dfs]
+    normals = [_stream(seed, 2 + stream, 0, length) for stream in range(sum(rows.x.shape[:2]))]
+    theta, rho = np.empty((2, length, len(present)), np.float32)
+    _sweep(
+        *(rows.y, rows.x, rows.a, rows.b),
+        np.array([h * sigma2, k * tau2 + rows.within_squares]),
+        np.column_stack(normals),
+        np.column_stack(inverse_chi),
+        np.array([of_h, len(dfs_h) + of_k], dtype=np.uint64),
+        np.array([sigma2, tau2]),
+        *(theta, rho),
+    )
+    return Draws(theta[BURN_IN:], np.log(rho[BURN_IN:]))
+
+
+@compiled
+def _moments(draws: Floats, batch_means: Floats, squares: Floats) -> None:
+    size = len(draws) // len(batch_means)
+    for sweep in range(size * len(batch_means)):
+        mean = batch_means[sweep // size]
+        for gene in range(draws.shape[1]):
+            value = np.float64(draws[sweep, gene]) - draws[0, gene]
+            mean[gene] += value / size
+            squares[gene] += value * value
+
+
+def convergence(draws: Floats) -> tuple[Floats, Floats]:
+    """Split R-hat over a chain's two halves, and the effective sample size by batch means."""
+    batches = 2 * int(np.sqrt(len(draws)) / 2)
+    length = len(draws) // batches * batches
+    means, squares = np.zeros((batches, draws.shape[1])), np.zeros(draws.shape[1])
+    _moments(draws, means, squares)
+    means = np.ascontiguousarray(means.T)  # so that sums round alike, whatever the number of genes
+    halves = means.reshape(len(means), 2, -1).mean(axis=2)
+    within = np.maximum(squares / length - (halves**2).mean(axis=1), 1e-300) * length / (length - 2)
+    pooled = within * (length - 2) / length + halves.var(axis=1, ddof=1)
+    return np.sqrt(pooled / within), np.minimum(pooled * batches / np.maximum(means.var(axis=1, ddof=1), 1e-300), length)

@@ -60,3 +60,10 @@ def column_space(matrix: Floats) -> Floats:
 def robust_sd(values: Floats) -> float:
     """The SD that the median absolute value implies for a normal variable centred on zero."""
     return float(np.median(np.abs(values)) / 0.6744897501960817)
+
+
+def unit_rows(rows: Floats) -> Floats:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.where(lengths > 0, rows / np.maximum(lengths, 1e-300), np.eye(1, rows.shape[1]))
+
+

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from statsmodels.stats.multitest import fdrcorrection
 
 from genedial.arrays import Floats
 
@@ -14,8 +15,6 @@ def adjust(p_values: Floats, correction: Correction = "benjamini_hochberg") -> F
 
     `bonferroni` is 1 − (1 − p)^m, the form that DAVID reports under that name.
     """
-    from statsmodels.stats.multitest import fdrcorrection
-
     tested = np.isfinite(p_values)
     adjusted = np.full(len(p_values), np.nan)
     if correction == "bonferroni":

@@ -8,7 +8,7 @@ from scipy import special
 
 from genedial.arrays import Floats, Integers, codes
 from genedial.timecourse.circular import angles_of
-from genedial.timecourse.fpca import unit_rows
+from genedial.arrays import unit_rows
 from genedial.timecourse.mixture import Mixture, peak_labels, peak_of_component, refine
 from genedial.timecourse.partitions import Partition, cosine_similarity, largest_k, partition, resultants
 from genedial.timecourse.von_mises import concentration, log_normaliser

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from skfda.preprocessing.dim_reduction import FPCA
+from skfda.representation.basis import FDataBasis
 
-from genedial.arrays import Floats
+from genedial.arrays import Floats, unit_rows
 from genedial.timecourse.smoothing import Smoother, standardise
 
 REPORTED_COMPONENTS = 4
@@ -23,11 +25,6 @@ class Components:
         return unit_rows(self.scores[:, :count])
 
 
-def unit_rows(rows: Floats) -> Floats:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.where(lengths > 0, rows / np.maximum(lengths, 1e-300), np.eye(1, rows.shape[1]))
-
-
 def functional_pca(
     values: Floats, times: Floats, df: float, *, centre: bool = False, count: int = REPORTED_COMPONENTS
 ) -> Components:
@@ -35,9 +32,6 @@ def functional_pca(
 
     Signs follow the Legendre polynomials: the first component rises and the second has a hump.
     """
-    from skfda.preprocessing.dim_reduction import FPCA
-    from skfda.representation.basis import FDataBasis
-
     smoother = Smoother.at(times)
     coefficients = smoother.coefficients(standardise(values), df)
     curves = smoother.evaluate(coefficients, smoother.grid)

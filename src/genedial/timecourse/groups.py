@@ -8,6 +8,7 @@ import numpy as np
 from genedial.arrays import Floats, Integers, codes, column_space, indicators, row_means
 from genedial.errors import InputError
 from genedial.multiple_testing import adjust
+from genedial.timecourse.design import Samples, crossed, shared_times, why_incomparable
 from genedial.timecourse.ftest import Evidence
 from genedial.timecourse.gaps import fill_gaps, residuals
 from genedial.timecourse.moderated import moderated_test, shape_rungs
@@ -20,35 +21,6 @@ MOST_COMMON_SHAPES = 40
 
 
 @dataclass(frozen=True)
-class Samples:
-    """A label per sample. A series is one subject in one group."""
-
-    times: Floats
-    subjects: Any
-    groups: Any
-    batches: Any
-
-    @classmethod
-    def of(cls, times: Any, subjects: Any, groups: Any = None, batches: Any = None) -> "Samples":
-        alike = np.zeros(len(times), int)
-        labels = (alike if column is None else np.asarray(column) for column in (subjects, groups, batches))
-        return cls(np.asarray(times, dtype=float), *labels)
-
-    def __getitem__(self, chosen: Any) -> "Samples":
-        return Samples(self.times[chosen], self.subjects[chosen], self.groups[chosen], self.batches[chosen])
-
-    @property
-    def series(self) -> Integers:
-        return _crossed(self.subjects, self.groups)
-
-    @property
-    def followed(self) -> Any:
-        """Samples of series with more than one time; only those have a shape."""
-        series = self.series
-        return np.array([np.ptp(self.times[series == number]) > 0 for number in range(series.max() + 1)])[series]
-
-
-@dataclass(frozen=True)
 class Difference:
     """`shape` tests the centred curves; the constant offset between the groups is tested apart."""
 
@@ -56,29 +28,6 @@ class Difference:
     offset: Floats  # first group less second; NaN for more groups, or where batch hides it
     offset_p_value: Floats
     offset_q_value: Floats
-
-
-def _crossed(first: Any, second: Any) -> Integers:
-    return codes(codes(first) * len(first) + codes(second))
-
-
-def _shared_times(samples: Samples) -> Floats:
-    spans = [samples.times[samples.groups == group] for group in np.unique(samples.groups)]
-    times = np.unique(samples.times)
-    return times[(times >= max(span.min() for span in spans)) & (times <= min(span.max() for span in spans))]
-
-
-def why_incomparable(samples: Samples) -> str:
-    """Why these groups' curves cannot be compared, or an empty string."""
-    followed = samples[samples.followed]
-    if len(np.unique(followed.groups)) < len(np.unique(samples.groups)):
-        return "a group has no subject with more than one time"
-    if len(_shared_times(followed)) < 2:
-        return "the groups' time ranges do not overlap"
-    replicated = followed.series.max() + 1 > len(np.unique(followed.groups))
-    if not replicated and len(followed.times) - len(np.unique(followed.times)) < 3 * followed.series.max():
-        return "the groups have one series each, with too few samples at the same times"
-    return ""
 
 
 def _common_curve_design(samples: Samples) -> Floats:
@@ -169,7 +118,7 @@ def _between_subjects(
 def _within_times(
     values: Floats, samples: Samples, level: Floats, rng: np.random.Generator
 ) -> tuple[Evidence, Evidence]:
-    blocks = _crossed(samples.times, samples.batches)
+    blocks = crossed(samples.times, samples.batches)
     if ((indicators(blocks).T @ indicators(samples.groups) > 0).sum(axis=1) < 2).any():
         blocks = codes(samples.times)  # a batch holds one group only, so its effect is fitted instead
     batches, members = indicators(samples.batches)[:, 1:], indicators(samples.groups)[:, 1:]
@@ -215,7 +164,7 @@ def find_differences(
         test = _between_subjects if replicated else _within_times
         shape, offset = test(values, samples, row_means(values), np.random.default_rng(seed))
 
-    times = _shared_times(followed)
+    times = shared_times(followed)
     members = [samples.followed & (samples.groups == group) for group in compared]
     curves = [_mean_curve(values[:, member], samples[member], times) for member in members]
     widest = curves[0] - curves[1]

@@ -8,7 +8,7 @@ from scipy import special
 
 from genedial.arrays import Floats, Integers, compiled_sums, indicators
 from genedial.timecourse.circular import angles_of, binned, on_circle
-from genedial.timecourse.fpca import unit_rows
+from genedial.arrays import unit_rows
 from genedial.timecourse.von_mises import concentration_table, log_normaliser
 
 BINS = 360

@@ -6,7 +6,7 @@ import numpy as np
 
 from genedial.arrays import Floats, Integers, codes
 from genedial.timecourse.circular import angles_of, best_arcs, binned, circular_kmeans
-from genedial.timecourse.fpca import unit_rows
+from genedial.arrays import unit_rows
 from genedial.timecourse.mixture import Mixture, fit_mixture
 
 SPHERE_STARTS = 20

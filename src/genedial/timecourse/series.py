@@ -8,6 +8,7 @@ import numpy as np
 from genedial.arrays import Flags, Floats, chunks, codes, indicators, row_means
 from genedial.errors import InputError
 from genedial.multiple_testing import adjust
+from genedial.timecourse.design import FEWEST_SAMPLES, FEWEST_TIMES, uncrossed_gap, why_untestable
 from genedial.timecourse.ftest import Evidence, df_ladder, pooled_test, published_test
 from genedial.timecourse.moderated import moderated_series_test, moderated_test, shape_rungs
 from genedial.timecourse.smoothing import Smoother
@@ -15,8 +16,6 @@ from genedial.timecourse.variance_prior import FEWEST_GENES
 
 Test = Literal["auto", "moderated", "moderated_simulated", "adaptive", "pooled", "permutation"]
 
-FEWEST_TIMES = 3
-FEWEST_SAMPLES = 5
 FEWEST_GENES_FOR_GCV = 20
 SHORT_SERIES = 8
 PUBLISHED_PERMUTATIONS = 5000
@@ -38,27 +37,6 @@ class Changes:
     values: Floats  # gene × `times`: what the curves are fitted to, with batch offsets taken out
     curve_df: float
     test: str
-
-
-def why_untestable(times: Floats) -> str:
-    """Why a series is too short for a test of its own, or an empty string."""
-    distinct = len(np.unique(times))
-    if distinct < FEWEST_TIMES or len(times) < FEWEST_SAMPLES:
-        return (
-            f"it has {len(times)} samples at {distinct} times, and a test needs "
-            f"{FEWEST_SAMPLES} samples at {FEWEST_TIMES} times"
-        )
-    return ""
-
-
-def uncrossed_gap(times: Floats, batches: Any) -> tuple[float, float] | None:
-    """Two neighbouring times that no batch bridges: a change between them looks like a batch effect."""
-    numbered, distinct = codes(batches), np.unique(times)
-    spans = [(times[numbered == batch].min(), times[numbered == batch].max()) for batch in np.unique(numbered)]
-    for before, after in zip(distinct, distinct[1:], strict=False):
-        if not any(first <= before and after <= last for first, last in spans):
-            return float(before), float(after)
-    return None
 
 
 def left_out_reasons(values: Floats, times: Floats, blocks: Any) -> Any:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.signal import find_peaks
 
 from genedial.arrays import Floats, Integers
-from genedial.timecourse.fpca import unit_rows
+from genedial.arrays import unit_rows
 
 TURN = 0.3  # of the curve's range; a smaller wobble is not worth a word
 
@@ -24,8 +25,6 @@ def describe(curve: Floats, grid: Floats, unit: str = "") -> str:
     >>> describe(np.array([0, 1, 3, 1, 0.0]), np.arange(5.0) * 18, "h")
     'peak near 36 h'
     """
-    from scipy.signal import find_peaks
-
     def near(places: Integers) -> str:
         times = " and ".join(f"{float(f'{time:.2g}') if abs(time) < 100 else round(time):g}" for time in grid[places])
         return f"near {times} {unit}".strip()

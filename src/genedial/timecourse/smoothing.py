@@ -5,6 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from skfda.misc.operators import LinearDifferentialOperator
+from skfda.misc.regularization import L2Regularization
+from skfda.representation.basis import BSplineBasis
 from scipy import linalg, optimize
 
 from genedial.arrays import Flags, Floats, Integers, column_space, indicators, row_means
@@ -18,10 +21,6 @@ GRID_POINTS = 61
 
 @lru_cache(maxsize=256)
 def _basis_and_penalty(knots: tuple[float, ...]) -> tuple[Any, Floats]:
-    from skfda.misc.operators import LinearDifferentialOperator
-    from skfda.misc.regularization import L2Regularization
-    from skfda.representation.basis import BSplineBasis
-
     basis = BSplineBasis(knots=knots, order=4)
     return basis, L2Regularization(LinearDifferentialOperator(2)).penalty_matrix(basis)
 

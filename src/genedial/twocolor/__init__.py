@@ -1,0 +1,1 @@
+"""Two-colour slides: the methods of Tseng et al. (2001)."""

@@ -8,6 +8,8 @@ import numpy as np
 from genedial.arrays import Flags, Floats, Integers, codes
 from genedial.errors import InputError, examples
 
+FEWEST_SPOTS = 20  # to normalize a slide
+
 
 @dataclass(frozen=True)
 class Design:
@@ -67,7 +69,7 @@ def design_contrast(
 
     conditions = [reference, *sorted(reached - {test, reference}), test]
     slides = [slide for slide, pair in enumerate(zip(cy3, cy5, strict=True)) if pair[0] == pair[1] or {*pair} <= reached]
-    green, red = (np.array([conditions.index(side[s]) * 1 if cy3[s] != cy5[s] else 0 for s in slides]) for side in (cy3, cy5))
+    green, red = (np.array([conditions.index(side[s]) if cy3[s] != cy5[s] else 0 for s in slides]) for side in (cy3, cy5))
     low, high = np.minimum(green, red), np.maximum(green, red)
     experiment = codes(slides if experiments is None else [experiments[slide] for slide in slides])
     _, first, units = np.unique(np.c_[experiment, low, high], axis=0, return_index=True, return_inverse=True)

@@ -7,11 +7,11 @@ import numpy as np
 
 from genedial.arrays import Flags, Floats, Integers, robust_sd
 from genedial.errors import InputError
+from genedial.twocolor.design import FEWEST_SPOTS
 from genedial.twocolor.lowess import lowess
 
 Method = Literal["rank_invariant", "loess", "print_tip_loess", "none"]
 
-FEWEST_SPOTS = 20
 ITERATE_FROM = 1000  # spots; smaller arrays take the one-pass set
 END_SPOTS = 50
 REFITS = 10

@@ -14,6 +14,7 @@ from genedial.twocolor.posterior import grid_offsets, rho_density
 PriorMethod = Literal["fitted", "published", "moments"]
 
 PUBLISHED_DF = 3.0
+UNREPLICATED_DF = 5.0  # for σ² where the design cannot measure how it varies between genes
 DF_RANGE = 1.0, 40.0
 MOST_GENES = 4000
 FEWEST_GENES_FOR_TREND = 500
@@ -108,6 +109,8 @@ def _calibration_scale(log_ratios: Floats, design: Design) -> tuple[float, float
     known_tau, own_tau = (_typical(side.within, side.within_df) for side in (known, own))
     known_total, own_total = (_typical(side.between, side.between_df) for side in (known, own))
     if np.isnan(own_tau):
+        own_tau = known_tau
+    if np.isnan(own_tau):
         ratios = known_total / own_total, known_total / own_total
     else:
         tau_ratio = np.nan_to_num(known_tau / own_tau, nan=min(np.nan_to_num(known_total / own_tau, nan=1), 1))
@@ -177,14 +180,14 @@ def _widen_to_other_genes(priors: Priors, log_ratios: Floats, design: Design, le
     at_one, at_large = (profile(rows[usable], np.full((1, usable.sum()), log_rho)) for log_rho in (0.0, 8.0))
     per_tau = at_large.variance[0] / np.exp(8.0)
     per_sigma = np.maximum(at_one.variance[0] - per_tau, 1e-3)
-    needed = (at_one.estimate[0] / special.stdtrit(PUBLISHED_DF, 0.75)) ** 2
+    needed = (at_one.estimate[0] / special.stdtrit(UNREPLICATED_DF, 0.75)) ** 2
     has_slide_noise = rows.df.any()
     excess = (needed - has_slide_noise * priors.tau2[usable] * per_tau) / per_sigma
     bins = np.array_split(order, int(np.clip(len(order) // 500, 1, 10)))
     sigma2 = np.interp(level, [np.median(level[usable][own]) for own in bins], [np.median(excess[own]) for own in bins])
     sigma2 = np.maximum(sigma2, 0.01 * priors.tau2 * has_slide_noise + TINY)
     tau2, k = (priors.tau2, priors.k) if has_slide_noise else (0.01 * sigma2, DF_RANGE[1])
-    return replace(priors, h=PUBLISHED_DF, k=k, sigma2=sigma2, tau2=tau2, replicated=False)
+    return replace(priors, h=UNREPLICATED_DF, k=k, sigma2=sigma2, tau2=tau2, replicated=False)
 
 
 def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None = None, *, dye_bias: bool = True) -> Priors:
@@ -227,5 +230,5 @@ def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None =
     sigma2, tau2 = np.exp(coefficients @ predictors[:, : coefficients.shape[1]].T)
     priors = Priors(float(np.exp(best[0])), float(np.exp(best[1])), sigma2, tau2, "marginal likelihood", dye, scale, trend)
     if between_df(design, with_dye) == 0:
-        return _widen_to_other_genes(replace(priors, dye=replace(dye, flat=dye.flat or (with_dye and design.calibration.any()))), log_ratios, design, level)
+        return _widen_to_other_genes(replace(priors, dye=replace(dye, flat=dye.flat or bool(with_dye and design.calibration.any()))), log_ratios, design, level)
     return priors

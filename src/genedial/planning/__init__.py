@@ -1,0 +1,1 @@
+"""Read and check every input before any job, and turn them into a plan."""

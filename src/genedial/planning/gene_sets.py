@@ -1,0 +1,115 @@
+"""Read the gene sets and annotation, and find which kind of id joins them to the data."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from genedial.config import Enrichment, GoFiles
+from genedial.errors import InputError, examples
+from genedial.files import slug
+from genedial.planning.context import Context
+from genedial.readers.annotation import read_gene_info, read_id_map, symbol_column
+from genedial.readers.gene_sets import Collection, read_gmt, read_go, read_reactome_table
+from genedial.sources import ORGANISMS, gene_info_url, go_urls, reactome_url
+
+DOWNLOADED = re.compile(r"(?i)GO:(BP|MF|CC)|Reactome")
+FEWEST_MATCHED = 0.02  # of the data's ids, and of the collection's
+
+
+def _read_collection(context: Context, settings: Enrichment, entry: str | GoFiles) -> tuple[str, Collection] | None:
+    sources, urls = context.sources, context.config.downloads
+    if isinstance(entry, str) and (wanted := DOWNLOADED.fullmatch(entry)):
+        if settings.organism is None:
+            raise InputError(f"config: to download {entry}, set enrichment.organism to one of {', '.join(ORGANISMS)}.")
+        if not wanted[1]:
+            if sources.is_pending(path := sources.path(reactome_url(urls.reactome_url, settings.organism))):
+                return None
+            return "Reactome", read_gmt(path) if path.suffix == ".gmt" else read_reactome_table(path, ORGANISMS[settings.organism][0])
+        gaf, obo = go_urls(urls.go_url, settings.organism)
+        entry = GoFiles.model_validate({"gaf": gaf, "obo": obo, "aspect": wanted[1].upper()})
+    if isinstance(entry, GoFiles):
+        paths = sources.path(entry.gaf), sources.path(entry.obo)
+        return None if sources.is_pending(*paths) else (f"GO:{entry.aspect}", read_go(*paths, entry.aspect))
+    path = sources.path(entry)
+    return None if sources.is_pending(path) else (re.sub(r"(\.(gmt|txt))?(\.gz|\.zip)?$", "", Path(entry).name), read_gmt(path))
+
+
+def _other_ids(context: Context, genes: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each kind of id that our genes have."""
+    settings, kinds = context.config.enrichment, {"the data's own ids": genes["gene"], "the spots' names": genes["name"]}
+    if settings and settings.id_pattern:
+        kinds["id_pattern"] = genes["gene"].astype(object).str.extract(settings.id_pattern).iloc[:, 0].astype("str")
+    kinds["ids without their version"] = genes["gene"].str.extract(r"^(ENS\w+)\.\d+$")[0]
+    annotations = list(context.annotations)
+    with context.problems.collect():
+        if settings and settings.id_map and not context.sources.is_pending(path := context.sources.path(settings.id_map)):
+            annotations.insert(0, read_id_map(path))
+    own = list(kinds.values())
+    for annotation in annotations:
+        key = max(own, key=lambda ids: ids.isin(annotation.index).sum())
+        for column in annotation:
+            kinds.setdefault(column, key.map(annotation[column]).astype("str"))
+    if settings and settings.organism and any(isinstance(entry, str) and DOWNLOADED.fullmatch(entry) for entry in settings.gene_sets):
+        path = context.sources.path(gene_info_url(context.config.downloads.ncbi_url, settings.organism))
+        if not context.sources.is_pending(path):
+            info = read_gene_info(path)
+            # Row numbers look like Entrez ids, so the data's own ids are the last resort.
+            pairs = [(ids, column) for ids in reversed(kinds.values()) for column in info]
+            ids, column = max(pairs, key=lambda pair: pair[0][pair[0].isin(info[pair[1]].dropna())].nunique())
+            info = info.dropna(subset=column).drop_duplicates(column).set_index(column, drop=False)
+            kinds |= {"NCBI symbol": ids.map(info["Symbol"]).astype("str"), "NCBI id": ids.map(info["GeneID"]).astype("str")}
+    return kinds
+
+
+def _link(context: Context, name: str, collection: Collection, genes: pd.DataFrame, kinds: dict[str, pd.Series]) -> None:
+    members = pc.dictionary_encode(collection.members.values)
+    known = pd.Index(members.dictionary.to_pandas())
+    place_of = pd.Series(np.arange(len(known)), known).drop("", errors="ignore")
+    aliases = pd.Series(collection.aliases, dtype="str").map(place_of).dropna()
+    place_of = pd.concat([place_of, aliases[~aliases.index.isin(known)]])
+    places = {kind: ids.map(place_of) for kind, ids in kinds.items()}
+    if len(places) > 1 and genes["gene"].str.fullmatch(r"\d+").all() and any(places[kind].nunique() > 0.2 * len(genes) for kind in list(places)[3:] if not kind.startswith("NCBI")):
+        del places["the data's own ids"]  # numbered probes match Entrez ids by accident; a map that works knows better
+    kind = max(places, key=lambda kind: places[kind].nunique())
+    matched = places[kind].nunique()
+    if matched < max(2, FEWEST_MATCHED * min(len(genes), len(known))):
+        raise InputError(
+            f"The gene sets {name!r} share {matched} ids with the data. They have ids such as {examples(known[:3])}; "
+            f"the data has {examples(genes['gene'][:3])}. Give an `enrichment.id_map` from ours to theirs."
+        )
+    if slug(name) in context.plan.collections:
+        raise InputError(f"config: two collections are called {name!r}. List each once, or rename a file.")
+    context.plan.design.append(
+        f"Gene sets {name}: {len(collection.terms):,} sets; {places[kind].notna().sum():,} of {len(genes):,} genes match, by {kind}"
+    )
+    # Members that the data lacks can never count, and are most of a collection.
+    links = genes.assign(member=places[kind]).dropna(subset="member")
+    present, renumbered = np.unique(links["member"].to_numpy(int), return_inverse=True)
+    number = np.full(len(known), -1, np.int32)
+    number[present] = np.arange(len(present))
+    numbers = number[members.indices.to_numpy()]
+    starts = np.r_[0, np.cumsum(numbers >= 0)][collection.members.offsets.to_numpy()]
+    sets = {"term": collection.terms, "name": collection.names, "members": pa.ListArray.from_arrays(starts, numbers[numbers >= 0])}
+    context.plan.collections[slug(name)] = {"name": name, "sets": context.store(pa.table(sets)), "links": context.store(links.assign(member=renumbered))}
+
+
+def plan_gene_sets(context: Context) -> None:
+    settings, collections = context.config.enrichment, []
+    for entry in settings.gene_sets if settings else []:
+        with context.problems.collect():
+            if settings and (found := _read_collection(context, settings, entry)):
+                collections.append(found)
+    genes = pd.concat([pd.DataFrame({"gene": [], "name": []}, dtype="str"), *context.genes]).astype("str").drop_duplicates(ignore_index=True)
+    before = len(context.problems.found)
+    kinds = _other_ids(context, genes)
+    if not len(genes) or context.sources.pending or len(context.problems.found) > before:
+        return
+    for name, collection in collections:
+        with context.problems.collect():
+            _link(context, name, collection, genes, kinds)
+    symbols = kinds.get(symbol_column(list(kinds)) or "NCBI symbol", genes["name"])
+    context.plan.symbols = context.store(genes.assign(symbol=symbols.fillna(genes["name"])))

@@ -1,0 +1,1 @@
+"""A module per format: files in, tidy tables out."""

@@ -1,0 +1,93 @@
+"""Gather the time course's tables."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.files import read_json, write_json
+from genedial.stages.storage import GENE, read_frame, stacked, with_symbols, write_frame, write_tsv
+
+TEST = ["statistic", "p_value", "q_value", "significant"]
+PLACE = ["pc1", "pc2", "angle", "cluster"]
+CRITERIA = ["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "gap_error", "maitra_ramler", "icl"]
+SUMMARY = ["n_tested", "n_significant", "pc1_percent", "pc2_percent", "k"]
+
+
+def _cohort(subjects: list[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
+    """Per group and gene: in how many subjects it changes, and which way."""
+    frames = []
+    for group in dict.fromkeys(series["group"] for series, _ in subjects):
+        own = [genes for series, genes in subjects if series["group"] == group]
+        calls = pd.concat([genes.loc[genes["significant"], [*GENE, "symbol", "change"]] for genes in own])
+        counts = calls.assign(n_significant=1, n_up=calls["change"] > 0, n_down=calls["change"] < 0).drop(columns="change")
+        counts = counts.groupby([*GENE, "symbol"], as_index=False).sum()
+        counts = counts.assign(group=group or "all", n_subjects=len(own), same_direction=(counts["n_up"] == 0) | (counts["n_down"] == 0))
+        frames.append(counts.sort_values(["n_significant", *GENE], ascending=[False, True, True]))
+    return stacked(frames, ["group", *GENE, "symbol", "n_subjects", "n_significant", "n_up", "n_down", "same_direction"])
+
+
+def _summary_row(series: dict[str, Any]) -> dict[str, Any]:
+    percent = series.get("percent", [np.nan] * 2)
+    return {
+        "group": series["group"],
+        "n_tested": series.get("n_tested", 0),
+        "n_significant": series.get("n_significant", 0),
+        "pc1_percent": percent[0],
+        "pc2_percent": percent[1],
+        "k": series.get("k", 0),
+        "n_clustered": series.get("n_clustered", 0),
+        "continuum": series.get("continuum", False),
+        "test": series.get("test", ""),
+        "curve_df": series.get("curve_df", np.nan),
+        "autocorrelation": series.get("autocorrelation", np.nan),
+        "skipped": series.get("reason", ""),
+    }
+
+
+def timecourse_tables(inputs: Any, outputs: Any, series: list[dict[str, Any]], skipped: list[dict[str, Any]]) -> None:
+    symbols, found, left_out = read_frame(inputs.symbols), [], []
+    files = zip(series, inputs.tests, inputs.summaries, inputs.components, inputs.genes, inputs.clusters, strict=True)
+    for labels, tests_file, summary, components, genes_file, clusters in files:
+        described = labels | read_json(summary) | read_json(components) | read_json(clusters)
+        tests = with_symbols(read_frame(tests_file), symbols)
+        tested = tests["left_out"] == ""
+        left_out.append(tests.loc[~tested, [*GENE, "left_out"]].rename(columns={"left_out": "reason"}).assign(analysis=labels["kind"], of=labels["name"]))
+        genes = tests[tested].drop(columns="left_out").merge(read_frame(genes_file), on=GENE, how="left").astype({"cluster": "Int64"})
+        found.append((described, genes.iloc[np.lexsort([-genes["statistic"], genes["p_value"]])]))
+
+    def of_kind(kind: str) -> list[tuple[dict[str, Any], pd.DataFrame]]:
+        return [(described, genes) for described, genes in found if described["kind"] == kind]
+
+    for kind, name in ("subject", "genes"), ("comparison", "groups"), ("group", "group_curves"):
+        frames = [genes.assign(**{kind: described["name"]}) for described, genes in of_kind(kind)]
+        table = stacked(frames, [kind, "gene", "symbol", *TEST, "effect", "change", "peak_time", *PLACE, "membership", "correlation", "name"])
+        if not (table["name"].fillna("") != "").any():
+            table = table.drop(columns="name")
+        write_tsv(outputs[name], table)
+        write_frame(outputs[f"{name}_parquet"], table)
+    del frames, table
+
+    everything = [described for described, _ in found]
+    for name, kinds, key in ("subjects", ["subject"], "subject"), ("group_summary", ["group", "comparison"], "of"):
+        rows = [{"analysis": own["kind"], key: own["name"]} | _summary_row(own) for own in everything + skipped if own["kind"] in kinds]
+        table = stacked([pd.DataFrame(rows)], ["analysis", key, *SUMMARY])
+        write_tsv(outputs[name], table.drop(columns="analysis" if name == "subjects" else "group", errors="ignore"))
+    for name, kinds, key in ("criteria", ["subject"], "subject"), ("group_criteria", ["group", "comparison"], "of"):
+        frames = [pd.DataFrame(own["criteria"]).assign(**{key: own["name"]}) for own in everything if own["k"] and own["kind"] in kinds]
+        write_tsv(outputs[name], stacked(frames, [key, "k", "cosine_similarity", "kappa", "log_likelihood", *CRITERIA]))
+
+    clusters, curves, samples = [], [], []
+    for own in everything:
+        label = {"analysis": own["kind"], "of": own["name"]}
+        for number, shape in enumerate(own["clusters"], start=1):
+            clusters.append(label | {"cluster": number, "size": shape["size"], "description": shape["description"]})
+            curves.append(pd.DataFrame(label | {"cluster": number, "time": own["grid"]} | {part: shape[part] for part in ("mean", "lower", "upper")}))
+        if own["kind"] == "subject":
+            samples.append(pd.DataFrame({"subject": own["name"], "sample": own["samples"], "time": own["times"], "scatter": own["scatter"]}))
+    write_tsv(outputs.clusters, stacked([pd.DataFrame(clusters)], ["analysis", "of", "cluster", "size", "description"]))
+    write_tsv(outputs.cluster_curves, stacked(curves, ["analysis", "of", "cluster", "time", "mean", "lower", "upper"]))
+    write_tsv(outputs.samples, stacked(samples, ["subject", "sample", "time", "scatter"]))
+    write_tsv(outputs.cohort, _cohort(of_kind("subject")))
+    write_tsv(outputs.left_out, stacked(left_out, ["analysis", "of", *GENE, "reason"]))
+    write_json(outputs.described, everything)

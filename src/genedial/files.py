@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,13 @@ from typing import Any
 PACKAGE = Path(__file__).parent
 # An editable install runs the checkout's workflow; a wheel carries its own.
 BUNDLE = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parent.parent
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -24,7 +32,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        remove(scratch)
 
 
 def write_text(path: str | Path, text: str) -> None:

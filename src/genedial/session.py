@@ -4,19 +4,20 @@ import fcntl
 import logging
 import os
 import re
-import shutil
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from genedial.files import digest, read_json
+from genedial.files import digest, read_json, remove
 from genedial.planning.plan import STORE
 from genedial.study import Study
 
 JOB_EVENTS = {"job_info", "group_info", "job_started", "job_finished", "resources_info", "shellcmd"}
 CHATTER = ("Select jobs to execute", "Execute ", "Shutting down", "Complete log")
 SECONDS_BETWEEN_LINES = 10
+OUR_TABLES = {"genes", "groups", "group_curves", "subjects", "group_summary", "criteria", "group_criteria", "clusters", "cluster_curves", "samples"}
+OUR_TABLES |= {"cohort", "left_out", "contrasts", "slides", "dropped_spots", "log_ratios", "terms"}
 RESULTS = {"series": "timecourse", "slides": "twocolor", "collections": "enrichment"}
 
 
@@ -61,13 +62,16 @@ def _remove_leftovers(study: Study) -> None:
     plan, output = study.plan, Path(study.output)
     for part, results in RESULTS.items():
         if not getattr(plan, part) and Path(study.work(part)).is_dir():
-            shutil.rmtree(output / results, ignore_errors=True)
-            shutil.rmtree(study.work(part))
-    for folder in (output / name for name in (*RESULTS.values(), "work", "downloads")):
-        for partial in folder.rglob(".partial-*"):
-            partial.unlink()
-    for partial in output.glob(".partial-*"):
-        partial.unlink()
+            for table in (output / results).glob("*"):
+                if table.stem in OUR_TABLES:
+                    remove(table)
+            remove(Path(study.work(part)))
+    if not plan.contrasts and Path(study.work("contrasts")).is_dir():
+        for name in ("genes.tsv", "genes.parquet", "contrasts.tsv", "left_out.tsv", "../work/contrasts"):
+            remove(output / "twocolor" / name)
+    for pattern in (".partial-*", "*/.partial-*", "work/*/**/.partial-*"):
+        for partial in list(output.glob(pattern)):
+            remove(partial)
     for stored in (STORE / digest(study.config.output)).glob("*"):
         if str(stored) not in plan.stored:
             stored.unlink()

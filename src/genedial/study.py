@@ -91,7 +91,8 @@ class Study:
         return [{name: slide[name] for name in ("file", "cy3", "cy5", "experiment")} for slide in self.plan.slides.values()]
 
     def facts(self) -> dict[str, Any]:
-        return {name: getattr(self.plan, name) for name in ("inputs", "design", "notes", "skipped", "published", "time_unit")}
+        facts = {name: getattr(self.plan, name) for name in ("inputs", "design", "notes", "skipped", "published", "time_unit", "scale")}
+        return facts | {"collections": [collection["name"] for collection in self.plan.collections.values()]}
 
     def memory(self, per_input_mb: float, base_mb: int = 700) -> Callable[..., int]:
         """Megabytes from the size of the job's input, doubled on each retry."""

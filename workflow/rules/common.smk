@@ -54,7 +54,7 @@ def report_inputs():
     return {
         "series": if_planned("series", study.work("series/described.json")),
         "series_tables": if_planned("series", *(study.result(f"timecourse/{name}.parquet") for name in SERIES_TABLES)),
-        "cohort": if_planned("series", study.result("timecourse/cohort.tsv")),
+        "cohort": if_planned("series", study.result("timecourse/cohort.parquet")),
         "fitted_to": study.each("series", "values.parquet"),
         "scores": study.each("series", "scores.parquet"),
         "slides": if_planned("slides", study.work("slides/described.json"), study.work("slides/matrix.parquet")),

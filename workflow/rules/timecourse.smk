@@ -141,7 +141,7 @@ rule timecourse_tables:
         components=study.each("series", "components.json"),
     output:
         **{name: study.result(f"timecourse/{name}.tsv") for name in SERIES_TABLES + SMALL_SERIES_TABLES},
-        **{f"{name}_parquet": study.result(f"timecourse/{name}.parquet") for name in SERIES_TABLES},
+        **{f"{name}_parquet": study.result(f"timecourse/{name}.parquet") for name in [*SERIES_TABLES, "cohort"]},
         described=study.work("series/described.json"),
     log:
         study.log("timecourse_tables"),

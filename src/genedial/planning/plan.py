@@ -23,7 +23,6 @@ class Plan:
     published: list[dict[str, Any]] = field(default_factory=list)
     design: list[str] = field(default_factory=list)  # the design as understood, in words
     notes: list[str] = field(default_factory=list)  # what was left out or changed, and why
-    gigabytes: float = 0.0  # of all values, as a guide to the largest jobs' memory
     pending: dict[str, str] = field(default_factory=dict)  # downloads that must come first
     inputs: list[dict[str, Any]] = field(default_factory=list)  # file, sha256 and, for a download, its record
     stored: list[str] = field(default_factory=list)

@@ -57,7 +57,6 @@ def _values(context: Context, matrix: Matrix, samples: list[str]) -> tuple[list[
     if plan.scale == "linear" and (low := int((values <= 0).sum())):
         plan.notes.append(f"{low:,} values are zero or less. Under 1% of a subject's are taken as missing; with more, 1 is added before logging.")
     plan.design.append(f"Time course: {len(genes):,} genes × {len(samples):,} samples, {np.isnan(values).mean():.1%} missing")
-    plan.gigabytes += values.nbytes / 1e9
     return genes, values
 
 

@@ -71,7 +71,6 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
         context.genes.append(pd.DataFrame([key.split("\t", 1) for key in genes], columns=["gene", "name"]))
     if any("no ids" in slide["format"] for slide in plan.slides.values()) and not settings.layout:
         plan.notes.append("The slides carry no ids, so spots are named by block, row and column. `twocolor.layout` takes a GAL file.")
-    plan.gigabytes += len(genes) * len(rows) * 8 / 1e9
     return len(genes)
 
 

@@ -1,0 +1,86 @@
+"""The genedial command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from genedial import __version__
+from genedial.errors import InputError
+from genedial.files import BUNDLE, digest, write_json
+
+
+def _enter(config_file: Path) -> dict[str, Any]:
+    """Read the config, and make its folder the working directory."""
+    from genedial.config import parse_config
+    from genedial.readers.config_file import read_config_file
+
+    given = read_config_file(config_file)
+    parse_config(given)
+    os.chdir(config_file.absolute().parent)
+    return given
+
+
+def run(config_file: Path, options: list[str]) -> None:
+    from snakemake.cli import main as snakemake
+
+    from genedial.planning.plan import STORE
+
+    given = _enter(config_file)
+    # Snakemake gets JSON, since its own reader would turn the label `no` into false.
+    resolved = STORE / f"config-{digest(given)}.json"
+    if not resolved.exists():
+        write_json(resolved, given)
+    options = [word for option in options for word in (option.split("=", 1) if option.startswith("--profile=") else [option])]
+    for place, option in enumerate(options[1:], start=1):
+        if options[place - 1] == "--profile" and option == "slurm" and not Path(option).exists():
+            options[place] = str(BUNDLE / "profiles" / "slurm")
+    if not any(option.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for option in options):
+        options += ["--cores", "all"]
+    ours = ["--configfile", str(resolved), "--snakefile", str(BUNDLE / "workflow" / "Snakefile")]
+    snakemake([*ours, "--workflow-profile", str(BUNDLE / "profiles" / "default"), *options])
+
+
+def check(config_file: Path) -> None:
+    from genedial.config import parse_config
+    from genedial.download import fetch
+    from genedial.planning.check import make_plan
+    from genedial.sources import download_path
+
+    config = parse_config(_enter(config_file))
+    while (plan := make_plan(config, store_inputs=False)).pending:
+        for name, url in plan.pending.items():
+            fetch(url, download_path(config, name), config.downloads)
+    print(*plan.design, *(f"Note: {note}" for note in plan.notes), "No problems found.", sep="\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="genedial", description="From gene-expression files to a report.")
+    parser.add_argument("--version", action="version", version=f"genedial {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    drafting = commands.add_parser("init", help="draft a config and a sheet; nothing is overwritten")
+    drafting.add_argument("source", nargs="?", default=".", help="a folder of scanner files, a matrix, a GEO accession, or: example, huang2011, swirl")
+    drafting.add_argument("--directory", "-d", type=Path, default=Path(), help="where to write them (default: here)")
+    drafting.add_argument("--ncbi-url", help="a mirror of NCBI's file server")
+    checking = commands.add_parser("check", help="read every input, list every problem and print the design")
+    checking.add_argument("config", type=Path, nargs="?", default=Path("config.yaml"))
+    running = commands.add_parser("run", help="run the analysis", description="Options after the config, such as --cores 2 or --profile slurm, go to Snakemake.")
+    running.add_argument("config", type=Path)
+    running.add_argument("options", nargs=argparse.REMAINDER, help="Snakemake's options")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    arguments = _parser().parse_args(argv)
+    try:
+        if arguments.command == "run":
+            run(arguments.config, arguments.options)
+        elif arguments.command == "check":
+            check(arguments.config)
+        else:
+            from genedial.drafting.project import draft_project
+
+            print(*draft_project(arguments.source, arguments.directory, arguments.ncbi_url), sep="\n")
+    except (InputError, OSError) as error:
+        sys.exit(f"genedial: {error}")

@@ -1,6 +1,7 @@
 """Input functions and params that several rules share."""
 
 SEED = study.config.seed
+CACHE = workflow.workflow_settings.cache is not None  # without --cache, each cached rule would print a warning
 TEST_OUTPUTS = {"tests": "tests.parquet", "fitted_to": "values.parquet", "summary": "summary.json"}
 SERIES_TABLES = ["genes", "groups", "group_curves"]
 SMALL_SERIES_TABLES = ["subjects", "group_summary", "criteria", "group_criteria", "clusters", "cluster_curves"]

@@ -9,7 +9,7 @@ rule download:
         record=study.result("downloads/{name}.json"),
     log:
         study.log("download/{name}"),
-    cache: True
+    cache: CACHE
     localrule: True
     wildcard_constraints:
         name="|".join(map(re.escape, study.pending)) or "none",

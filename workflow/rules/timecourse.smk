@@ -11,7 +11,7 @@ rule test_subject:
         **test_outputs(),
     log:
         study.log("test_subject/{series}"),
-    cache: True
+    cache: CACHE
     wildcard_constraints:
         series="subject-[^/]+",
     group:
@@ -33,7 +33,7 @@ rule test_group:
         **test_outputs(),
     log:
         study.log("test_group/{series}"),
-    cache: True
+    cache: CACHE
     wildcard_constraints:
         series="group-[^/]+",
     group:
@@ -55,7 +55,7 @@ rule compare_groups:
         **test_outputs(),
     log:
         study.log("compare_groups/{series}"),
-    cache: True
+    cache: CACHE
     wildcard_constraints:
         series="comparison-[^/]+",
     group:

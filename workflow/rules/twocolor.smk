@@ -11,7 +11,7 @@ rule normalize_slide:
         genes=study.work("slides/{slide}/genes.parquet"),
     log:
         study.log("normalize_slide/{slide}"),
-    cache: True
+    cache: CACHE
     group:
         "slides"
     threads: 1
@@ -54,7 +54,7 @@ rule fit_priors:
         summary=study.work("contrasts/{contrast}/priors.json"),
     log:
         study.log("fit_priors/{contrast}"),
-    cache: True
+    cache: CACHE
     threads: 1
     resources:
         mem_mb=study.memory(12),
@@ -74,7 +74,7 @@ rule chains:
         study.work("contrasts/{contrast}/block{block}.parquet"),
     log:
         study.log("chains/{contrast}.{block}"),
-    cache: True
+    cache: CACHE
     group:
         "chains"
     threads: 1

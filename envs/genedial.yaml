@@ -1,0 +1,33 @@
+# Generated from pyproject.toml by `make generated`. pip adds this checkout, and Snakemake with it.
+name: genedial
+channels:
+- conda-forge
+- nodefaults
+dependencies:
+- python>=3.11,<3.14
+- beautifulsoup4>=4.13
+- itables>=2.9,<3
+- jinja2>=3.1
+- matplotlib-base>=3.9
+- multimethod<2.1
+- numba>=0.61
+- numpy>=2.1
+- pandas>=2.2
+- platformdirs>=4
+- plotly>=6
+- pyarrow>=18
+- pydantic>=2.9
+- python-calamine>=0.3
+- pyyaml>=6
+- requests>=2.32
+- scikit-fda>=0.10.1
+- scipy>=1.14
+- smart_open>=7
+- statsmodels>=0.14.4
+- tenacity>=9
+- threadpoolctl>=3.5
+- tqdm>=4.66
+- xlsxwriter>=3.2
+- pip
+- pip:
+  - ..

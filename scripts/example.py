@@ -41,10 +41,12 @@ def write_example(folder: Path) -> None:
     write("samples.tsv", pd.DataFrame(rows, columns=["sample", "time", "subject", "group"]))
 
     study = nested([[1, -1]] * 3, 2001, genes=GENES, changed=CHANGED, sigma2=0.01, tau2=0.02, dye_sd=0.15)
+    shuffled = rng.permutation(GENES)  # so that other genes change than in the time course
+    log_ratios, truth = study.log_ratios[shuffled], study.truth[shuffled]
     order, place, brightness, sheet = rng.permutation(GENES), np.arange(GENES), rng.uniform(9, 14, GENES), []
-    for number, (ratio, sign) in enumerate(zip(study.log_ratios.T, study.design.signs, strict=True)):
+    for number, (ratio, sign) in enumerate(zip(log_ratios.T, study.design.signs, strict=True)):
         ratio = ratio + rng.uniform(0.6, 1.4) * np.exp(-(brightness - 9) / 2) - 0.3
-        spots = pd.DataFrame({"id": ids, "name": symbols})
+        spots = pd.DataFrame({"id": ids})
         for dye, half in ("cy5", ratio / 2), ("cy3", -ratio / 2):
             background = rng.integers(50, 70, GENES)
             spots[dye], spots[f"{dye}_background"] = (2 ** (brightness + half)).round().astype(int) + background, background
@@ -53,9 +55,9 @@ def write_example(folder: Path) -> None:
         sheet.append([f"slide{number + 1}.tsv.gz", *["wild type", "mutant"][:: int(sign)], study.experiments[number]])
     write("slides.tsv", pd.DataFrame(sheet, columns=["file", "cy3", "cy5", "experiment"]))
     write("symbols.tsv", pd.DataFrame({"probe": ids, "symbol": symbols}))
-    write("truth.tsv", pd.DataFrame({"gene": ids, "shape_in_treated": shape, "mutant_log2_ratio": study.truth.round(3)}))
+    write("truth.tsv", pd.DataFrame({"gene": ids, "shape_in_treated": shape, "mutant_log2_ratio": truth.round(3)}))
 
-    planted = {f"{name} response": shape == name for name in SHAPES} | {"up in the mutant": study.truth > 0, "down in the mutant": study.truth < 0}
+    planted = {f"{name} response": shape == name for name in SHAPES} | {"up in the mutant": truth > 0, "down in the mutant": truth < 0}
     sets = {name: [*rng.choice(symbols, 30, False, genes / genes.sum()), *rng.choice(symbols, 10)] for name, genes in planted.items()}
     sets |= {f"random set {number}": list(rng.choice(symbols, 50, False)) for number in range(1, 41)}
     lines = ["\t".join([f"SET{number}", name, *genes]) for number, (name, genes) in enumerate(sets.items(), start=1)]

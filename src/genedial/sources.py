@@ -11,13 +11,13 @@ ACCESSION = re.compile(r"(GSE\d+)(-GPL\d+)?|GDS\d+", re.IGNORECASE)
 
 # Species, GO's annotation file, and NCBI's folder.
 ORGANISMS = {
-    "human": ("Homo sapiens", "goa_human", "Mammalia"),
-    "mouse": ("Mus musculus", "mgi", "Mammalia"),
-    "rat": ("Rattus norvegicus", "rgd", "Mammalia"),
-    "zebrafish": ("Danio rerio", "zfin", "Non-mammalian_vertebrates"),
-    "fly": ("Drosophila melanogaster", "fb", "Invertebrates"),
-    "worm": ("Caenorhabditis elegans", "wb", "Invertebrates"),
-    "yeast": ("Saccharomyces cerevisiae", "sgd", "Fungi"),
+    "human": ("Homo sapiens", "HUMAN-uniprot", "Mammalia"),
+    "mouse": ("Mus musculus", "MOUSE-mod", "Mammalia"),
+    "rat": ("Rattus norvegicus", "RAT-mod", "Mammalia"),
+    "zebrafish": ("Danio rerio", "DANRE-mod", "Non-mammalian_vertebrates"),
+    "fly": ("Drosophila melanogaster", "DROME-mod", "Invertebrates"),
+    "worm": ("Caenorhabditis elegans", "CAEEL-mod", "Invertebrates"),
+    "yeast": ("Saccharomyces cerevisiae", "YEAST-mod", "Fungi"),
 }
 
 
@@ -35,7 +35,7 @@ def geo_url(base: str, accession: str) -> str:
 
 
 def go_urls(base: str, organism: str) -> tuple[str, str]:
-    return f"{base.rstrip('/')}/annotations/{ORGANISMS[organism][1]}.gaf.gz", f"{base.rstrip('/')}/ontology/go-basic.obo"
+    return f"{base.rstrip('/')}/annotations/gaf/{ORGANISMS[organism][1]}.gaf.gz", f"{base.rstrip('/')}/ontology/go-basic.obo"
 
 
 def reactome_url(base: str, organism: str) -> str:

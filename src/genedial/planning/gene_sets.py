@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 
 from genedial.config import Enrichment, GoFiles
 from genedial.errors import InputError, examples
+from genedial.planning.plan import GENE
 from genedial.files import slug
 from genedial.planning.context import Context
-from genedial.readers.annotation import read_gene_info, read_id_map, symbol_column
+from genedial.readers.annotation import NO_ID, read_gene_info, read_id_map, symbol_column
 from genedial.readers.gene_sets import Collection, read_gmt, read_go, read_reactome_table
 from genedial.sources import ORGANISMS, gene_info_url, go_urls, reactome_url
 
 DOWNLOADED = re.compile(r"(?i)GO:(BP|MF|CC)|Reactome")
+OWN_IDS = "the data's own ids"
 FEWEST_MATCHED = 0.02  # of the data's ids, and of the collection's
 
 
@@ -40,7 +42,7 @@ def _read_collection(context: Context, settings: Enrichment, entry: str | GoFile
 
 def _other_ids(context: Context, genes: pd.DataFrame) -> dict[str, pd.Series]:
     """Each kind of id that our genes have."""
-    settings, kinds = context.config.enrichment, {"the data's own ids": genes["gene"], "the spots' names": genes["name"]}
+    settings, kinds = context.config.enrichment, {OWN_IDS: genes["gene"], "the spots' names": genes["name"]}
     if settings and settings.id_pattern:
         kinds["id_pattern"] = genes["gene"].astype(object).str.extract(settings.id_pattern).iloc[:, 0].astype("str")
     kinds["ids without their version"] = genes["gene"].str.extract(r"^(ENS\w+)\.\d+$")[0]
@@ -65,29 +67,35 @@ def _other_ids(context: Context, genes: pd.DataFrame) -> dict[str, pd.Series]:
     return kinds
 
 
+def _best_kind(ids: pd.Series, places: pd.DataFrame) -> str:
+    matched = places.nunique()
+    mapped = matched.drop([OWN_IDS, "NCBI symbol", "NCBI id"], errors="ignore")
+    # Numbered probes match Entrez ids by accident; a map that works knows better.
+    if ids.str.fullmatch(r"\d+").all() and mapped.max() > 0.2 * len(ids):
+        return mapped.idxmax()
+    return matched.idxmax()
+
+
 def _link(context: Context, name: str, collection: Collection, genes: pd.DataFrame, kinds: dict[str, pd.Series]) -> None:
     members = pc.dictionary_encode(collection.members.values)
     known = pd.Index(members.dictionary.to_pandas())
     place_of = pd.Series(np.arange(len(known)), known).drop("", errors="ignore")
     aliases = pd.Series(collection.aliases, dtype="str").map(place_of).dropna()
     place_of = pd.concat([place_of, aliases[~aliases.index.isin(known)]])
-    places = {kind: ids.map(place_of) for kind, ids in kinds.items()}
-    if len(places) > 1 and genes["gene"].str.fullmatch(r"\d+").all() and any(places[kind].nunique() > 0.2 * len(genes) for kind in list(places)[3:] if not kind.startswith("NCBI")):
-        del places["the data's own ids"]  # numbered probes match Entrez ids by accident; a map that works knows better
-    kind = max(places, key=lambda kind: places[kind].nunique())
-    matched = places[kind].nunique()
-    if matched < max(2, FEWEST_MATCHED * min(len(genes), len(known))):
-        raise InputError(
-            f"The gene sets {name!r} share {matched} ids with the data. They have ids such as {examples(known[:3])}; "
-            f"the data has {examples(genes['gene'][:3])}. Give an `enrichment.id_map` from ours to theirs."
-        )
     if slug(name) in context.plan.collections:
         raise InputError(f"config: two collections are called {name!r}. List each once, or rename a file.")
-    context.plan.design.append(
-        f"Gene sets {name}: {len(collection.terms):,} sets; {places[kind].notna().sum():,} of {len(genes):,} genes match, by {kind}"
-    )
+    places, matches = pd.DataFrame({kind: ids.map(place_of) for kind, ids in kinds.items()}), []
+    for _, own in genes.groupby("analysis"):  # a matrix and slides may name their genes differently
+        kind = _best_kind(own["gene"], places.loc[own.index])
+        matches.append(places.loc[own.index, kind].dropna())
+        if (matched := matches[-1].nunique()) < max(2, FEWEST_MATCHED * min(len(own), len(known))):
+            raise InputError(
+                f"The gene sets {name!r} share {matched} ids with the data. They have ids such as {examples(known[:3])}; "
+                f"the data has {examples(own['gene'][:3])}. Give an `enrichment.id_map` from ours to theirs."
+            )
+        context.plan.design.append(f"Gene sets {name}: {len(collection.terms):,} sets; {len(matches[-1]):,} of {len(own):,} genes match, by {kind}")
     # Members that the data lacks can never count, and are most of a collection.
-    links = genes.assign(member=places[kind]).dropna(subset="member")
+    links = genes[GENE].assign(member=pd.concat(matches)).dropna(subset="member").drop_duplicates(GENE)
     present, renumbered = np.unique(links["member"].to_numpy(int), return_inverse=True)
     number = np.full(len(known), -1, np.int32)
     number[present] = np.arange(len(present))
@@ -103,7 +111,8 @@ def plan_gene_sets(context: Context) -> None:
         with context.problems.collect():
             if settings and (found := _read_collection(context, settings, entry)):
                 collections.append(found)
-    genes = pd.concat([pd.DataFrame({"gene": [], "name": []}, dtype="str"), *context.genes]).astype("str").drop_duplicates(ignore_index=True)
+    parts = [own.assign(analysis=number) for number, own in enumerate([pd.DataFrame(columns=GENE), *context.genes])]
+    genes = pd.concat(parts, ignore_index=True).astype("str")
     before = len(context.problems.found)
     kinds = _other_ids(context, genes)
     if not len(genes) or context.sources.pending or len(context.problems.found) > before:
@@ -112,4 +121,5 @@ def plan_gene_sets(context: Context) -> None:
         with context.problems.collect():
             _link(context, name, collection, genes, kinds)
     symbols = kinds.get(symbol_column(list(kinds)) or "NCBI symbol", genes["name"])
-    context.plan.symbols = context.store(genes.assign(symbol=symbols.fillna(genes["name"])))
+    symbols = symbols.fillna(genes["name"])
+    context.plan.symbols = context.store(genes[GENE].assign(symbol=symbols.mask(symbols.isin(NO_ID), "")).drop_duplicates(GENE))

@@ -6,6 +6,7 @@ from typing import Any
 
 # Tidy copies of the inputs, named by their content. A job reruns exactly when the copy that it reads changes.
 STORE = Path(".snakemake/genedial")
+GENE = ["gene", "name"]  # the columns that identify a gene; a matrix has empty names
 
 
 @dataclass

@@ -14,7 +14,7 @@ from genedial.planning.context import Context
 from genedial.readers.sheets import Sheet
 from genedial.timecourse.design import Samples, uncrossed_gap, why_incomparable, why_untestable
 
-CONTROL_LIKE = re.compile(r"(?i)(control|ctrl|ctl|placebo|mock|sham|vehicle|untreated|reference|healthy|wt|wild.?type|dmso)$")
+CONTROL_LIKE = re.compile(r"(?i)(control|ref|asymptomatic|uninfected|not? .+|ctrl|ctl|placebo|mock|sham|vehicle|untreated|reference|healthy|wt|wild.?type|dmso)$")
 MOST_GROUPS_FOR_ALL_PAIRS = 5
 
 

@@ -50,7 +50,8 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
         genes = pd.Index(spots["gene"] + "\t" + spots["name"]).unique()
         return context.store(spots), slide.format + ("" if slide.has_ids else ", no ids"), genes
 
-    genes, seen = pd.Index([]), {}
+    genes, seen = pd.Index([]), dict[object, str]()
+    short_names = all(map(is_url, rows["file"])) and rows["file"].str.rpartition("/")[2].is_unique
     with ThreadPoolExecutor(2) as pool:
         for row, files, result in zip(rows.to_dict("records"), paths, pool.map(read, paths), strict=True):
             if not isinstance(result, tuple):
@@ -66,6 +67,7 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
                 plan.notes.append(f"{row['file']} has other genes than the slides before it; each gene is analysed on the slides that have it.")
             genes = own if own.equals(genes) or not len(genes) else genes.union(own)
             labels = {name: row.get(name, "") for name in ("file", "cy3", "cy5")}
+            labels["file"] = row["file"].rpartition("/")[2] if short_names else row["file"]
             plan.slides[slug(row["file"])] = labels | {"experiment": row.get("experiment", row["file"]), "spots": stored, "format": format_name}
     if len(genes):
         context.genes.append(pd.DataFrame([key.split("\t", 1) for key in genes], columns=["gene", "name"]))

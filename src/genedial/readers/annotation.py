@@ -9,6 +9,7 @@ from genedial.readers.geo import is_geo, parse_platform
 from genedial.readers.table import Table, is_text, parse_table, plain, read_table
 from genedial.readers.text import read_text
 
+NO_ID = ["", "NA", "-", "---"]
 SYMBOL_COLUMNS = ("symbol", "genesymbol", "hgncsymbol", "mgisymbol", "externalgenename", "genename", "identifier")
 
 
@@ -17,7 +18,7 @@ def id_columns(table: Table, id_column: int, others: list[int]) -> pd.DataFrame:
     so that one probe never counts as many genes."""
     frame = pd.DataFrame({table.header[column]: table.text(column).to_pandas() for column in others}, index=range(len(table.lines)))
     frame = frame.apply(lambda cells: cells.str.replace(r"\s*///.*", "", regex=True))
-    frame = frame.mask(frame.isin(["", "NA", "-", "---"])).set_axis(table.text(id_column).to_pandas())
+    frame = frame.mask(frame.isin(NO_ID)).set_axis(table.text(id_column).to_pandas())
     return frame.groupby(level=0).first() if frame.index.has_duplicates else frame
 
 

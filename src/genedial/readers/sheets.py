@@ -13,8 +13,9 @@ from genedial.readers.table import Table, read_table
 
 SAMPLE = ("sample", "sample_id", "sample_name")
 TIME = ("time", "timepoint")
-FILE = ("file", "filename", "file_cy5", "filename_cy5")
+FILE = ("file", "filename", "file_cy5", "filename_cy5", "names")
 SECOND_FILE = ("file_cy3", "filename_cy3")
+CY3, CY5 = ("cy3", "experiment_cy3"), ("cy5", "experiment_cy5")  # the second as in marray's targets
 LABELS = ("subject", "group", "batch")
 
 
@@ -68,12 +69,12 @@ def read_sample_sheet(path: Path, problems: Problems) -> Sheet:
 
 def read_slide_sheet(path: Path, problems: Problems) -> Sheet:
     """limma's targets file is one. ImaGene's two files per slide go in `file_cy3` and `file_cy5`."""
-    table = read_table(path, (*FILE, *SECOND_FILE, "cy3", "cy5", "experiment"))
+    table = read_table(path, (*FILE, *SECOND_FILE, *CY3, *CY5, "experiment"))
     columns = {
         "file": _column(table, problems, *FILE, required=True, unique=True),
         "file_cy3": _column(table, problems, *SECOND_FILE, unique=True),
-        "cy3": _column(table, problems, "cy3", required=True),
-        "cy5": _column(table, problems, "cy5", required=True),
+        "cy3": _column(table, problems, *CY3, required=True),
+        "cy5": _column(table, problems, *CY5, required=True),
         "experiment": _column(table, problems, "experiment"),
     }
     _check_spelling(path, (columns["cy3"] or []) + (columns["cy5"] or []), problems)

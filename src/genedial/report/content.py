@@ -124,6 +124,7 @@ class Section:
     title: str
     blocks: list[Block] = field(default_factory=list)
     choices: dict[str, list[Block]] = field(default_factory=dict)
+    first: str = ""  # the choice shown at the start
 
     @property
     def figures(self) -> list[Figure]:

@@ -15,12 +15,16 @@ def _led_by(genes: pd.DataFrame, terms: pd.DataFrame | None) -> str:
     leaders = gene_labels(genes[genes["significant"]].head(4))
     words = f", led by {', '.join(leaders)}." if leaders else "."
     if terms is not None and len(terms):
-        words += f" Top term: {terms.sort_values('p_value')['name'].iloc[0]}."
+        words += f" Top term: {terms.sort_values('p_value')['name'].iloc[0].rstrip('.')}."
     return words
 
 
 def findings(results: Results) -> list[str]:
     lines, subjects = [], results.of_kind("subject")
+    for series in results.of_kind("comparison") + results.of_kind("group"):
+        about = series.about
+        what = "with a curve common to its subjects" if about["kind"] == "group" else "whose curves differ between the groups"
+        lines.append(f"{series.title}: {count(about['n_significant'], 'gene')} {what}{_led_by(series.genes, results.terms_of(about['kind'], about['name']))}")
     for group in dict.fromkeys(series.about["group"] for series in subjects):
         own = [series for series in subjects if series.about["group"] == group]
         found, best = [series.about["n_significant"] for series in own], max(own, key=lambda series: series.about["n_significant"])
@@ -30,15 +34,11 @@ def findings(results: Results) -> list[str]:
             lines.append(f"{best.title}: {found[0]:,} of {best.about['n_tested']:,} genes change over time{shape}{leaders}")
         elif max(found):
             lines.append(
-                f"{f'Group {group}: g' if group else 'G'}enes change over time in {np.count_nonzero(found)} of {len(own)} subjects, a median of "
+                f"Subject by subject{f' ({group})' * bool(group)}: genes change over time in {np.count_nonzero(found)} of {len(own)} subjects, a median of "
                 f"{np.median(found):,.0f} per subject. Subject {best.about['name']} has the most, {max(found):,}{leaders}"
             )
         else:
-            lines.append(f"{f'Group {group}: n' if group else 'N'}o gene changes significantly over time in any one of the {len(own)} subjects.")
-    for series in results.of_kind("group", "comparison"):
-        about = series.about
-        what = "with a curve common to its subjects" if about["kind"] == "group" else "whose curves differ between the groups"
-        lines.append(f"{series.title}: {count(about['n_significant'], 'gene')} {what}{_led_by(series.genes, results.terms_of(about['kind'], about['name']))}")
+            lines.append(f"Subject by subject{f' ({group})' * bool(group)}: no gene changes significantly over time in any one of the {len(own)} subjects.")
     for contrast in results.contrasts:
         about = contrast.about
         lines.append(

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.arrays import Floats
+from genedial.planning.plan import GENE
 from genedial.report.content import rounded
 from genedial.report.results import Results
 
 MOST_BYTES = 5_000_000  # past it, only the strongest genes can be searched
-GENE = ["gene", "name"]
 
 
 def _packed(array: Any, dtype: str) -> str:

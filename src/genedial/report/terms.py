@@ -35,6 +35,7 @@ def term_blocks(terms: pd.DataFrame | None) -> list[Block]:
     if not len(terms):
         return [Text("No gene set is enriched here.")]
     headings = {"cluster": "Cluster", "name": "Term", "term": "Id", "count": "Count", "adjusted_p": "Adjusted p", "phase": "Angle (rad)"}
+    terms = terms.iloc[np.argsort(terms.groupby("cluster").cumcount(), kind="stable")]  # each cluster's best first
     terms = terms.assign(symbols=[listing(genes.split(";"), 150) for genes in terms["symbols"]])
     note = "Terms that rest on much the same genes are folded together. All are in enrichment/terms.tsv."
     return [Table.of("Enriched terms", terms, headings | {"symbols": "Genes", "alike": "Similar terms"}, note)]
@@ -43,7 +44,7 @@ def term_blocks(terms: pd.DataFrame | None) -> list[Block]:
 def dot_plot(best: pd.DataFrame, significant: pd.DataFrame) -> Figure:
     def lists(terms: pd.DataFrame) -> pd.Series:
         kind = terms["analysis"].map({"subject": "Subject ", "group": "Group "}).fillna("")
-        return kind + terms["of"].map(lambda name: shorten(name, 28)) + ": " + terms["cluster"]
+        return kind + terms["of"].map(lambda name: shorten(name, 28)) + ", " + terms["cluster"].str.replace(r"^(\d)", r"cluster \1", regex=True)
 
     best, significant = best.assign(list=lists(best)), significant.assign(list=lists(significant))
     strongest = set(best.sort_values("p_value", kind="stable")["list"].unique()[:MOST_LISTS])

@@ -169,5 +169,6 @@ def timecourse_sections(results: Results) -> list[Section]:
     for title, kinds in ("Subjects", ["subject"]), ("Groups", ["comparison", "group"]):
         if chosen := [series for kind in kinds for series in results.of_kind(kind)]:
             choices = {f"{series.title} ({count(series.about['n_significant'], 'gene')})": series_blocks(series, results) for series in chosen}
-            sections.append(Section(title, choices=choices))
+            richest = np.argmax([series.about["n_significant"] * (series.about["kind"] == chosen[0].about["kind"]) for series in chosen])
+            sections.append(Section(title, choices=choices, first=list(choices)[richest]))
     return sections

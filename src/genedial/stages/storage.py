@@ -11,8 +11,7 @@ import pyarrow.parquet
 
 from genedial.arrays import Floats, chunks
 from genedial.files import atomic
-
-GENE = ["gene", "name"]
+from genedial.planning.plan import GENE
 
 
 def read_arrow(path: str, columns: list[str] | None = None) -> pa.Table:

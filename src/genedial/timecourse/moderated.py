@@ -17,6 +17,7 @@ from genedial.timecourse.variance_prior import fit_variance_prior
 SHAPE_COUNTS = (1, 2, 3, 5, 8, 13, 21)
 MOST_SHARE = 0.72  # of a gene's degrees of freedom; a fit that takes them all is blind to the order
 CHANGED_ABOVE = 2.0  # −log10 of the nominal p beyond which a gene leaves the pooled null
+NO_SURPRISE = -10.0  # below any handicap, so that unremarkable genes do not tie
 TABLE_STEPS = 2048
 PULSE_HANDICAP = 1.3  # the best of some 20 pulses is 20 times as likely to look good as one
 BROAD_PULSE, NARROW_PULSE = 0.95, 0.7  # widths, in steps between times
@@ -93,7 +94,7 @@ def moderated_test(
     def surprise(fits: PermutedSums, prior_df: float, prior_squares: Floats, handicaps: Floats = even) -> Floats:
         part_df = (fits.used @ weights.T).astype(int)
         total, total_df = (fits.total + prior_squares)[:, None] - fits.sums[0], fits.df - part_df[:, 0] + prior_df
-        best = np.zeros(total.shape, np.float32)
+        best = np.full(total.shape, NO_SURPRISE, np.float32)
         for rung, handicap in enumerate(handicaps, start=1):
             if rung < len(parts):
                 raise_surprise(best, fits.sums[rung], total, part_df[:, rung], total_df, handicap)

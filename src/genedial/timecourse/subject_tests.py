@@ -4,7 +4,7 @@ import numpy as np
 
 from genedial.arrays import Floats, Integers, chunks, codes, column_space, indicators
 from genedial.timecourse.ftest import Evidence
-from genedial.timecourse.moderated import CHANGED_ABOVE, raise_surprise, rung_handicaps, shape_counts
+from genedial.timecourse.moderated import CHANGED_ABOVE, NO_SURPRISE, raise_surprise, rung_handicaps, shape_counts
 from genedial.timecourse.permutations import permutations_per_gene, pooled_p_values
 from genedial.timecourse.variance_prior import fit_variance_prior
 
@@ -61,7 +61,7 @@ def _pooled_test(scores: Floats, series_df: int, contrasts: list[Floats], level:
     ]
 
     def surprise(sums: Floats, genes: slice, handicaps: Floats) -> Floats:
-        best = np.zeros(sums.shape[1:], np.float32)
+        best = np.full(sums.shape[1:], NO_SURPRISE, np.float32)
         for rung, (count, prior) in enumerate(zip(counts, priors, strict=True)):
             spread = np.broadcast_to((total[rung] + prior.df * prior.variance)[genes, None], best.shape).copy()
             tested_df, total_df = np.full(len(best), count * width), np.full(len(best), count * series_df + prior.df)

@@ -1,7 +1,7 @@
 // Draws the report's sections. Users' text enters the page only as text nodes, or escaped for Plotly.
 const report = JSON.parse(document.getElementById("report-data").textContent);
 const tablesSource = JSON.parse(document.getElementById("tables-library").textContent);
-const { DataTable } = await import("data:text/javascript;charset=utf-8," + encodeURIComponent(tablesSource));
+const { default: DataTable } = await import("data:text/javascript;charset=utf-8," + encodeURIComponent(tablesSource));
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
@@ -73,7 +73,7 @@ function cellContent(value, heading, row, table) {
     add(holder, "button", value, "gene").onclick = () => openGene(value, row[table.columns.indexOf("Gene") + 1]);
   } else if (value?.length > 40 && ["Genes", "Similar terms"].includes(heading)) {
     const details = add(holder, "details");
-    add(details, "summary", value.slice(0, 24) + "…");
+    add(details, "summary", value.slice(0, 20) + "…");
     add(details, "div", value);
   } else {
     holder.textContent = value ?? "";
@@ -87,7 +87,7 @@ function addTable(parent, table) {
     title: escaped(heading),
     render: (value, purpose, row) => (purpose === "display" ? cellContent(value, heading, row, table) : value),
   }));
-  new DataTable(add(add(parent, "div", "", "table"), "table", "", "stripe"), {
+  new DataTable(add(add(parent, "div", "", columns.length < 5 ? "table narrow" : "table"), "table", "", "stripe"), {
     data: table.rows, columns, order: [], autoWidth: false, paging: table.rows.length > 20, searching: many, info: table.rows.length > 20,
     language: { search: "Filter:" },
   });
@@ -121,7 +121,7 @@ report.sections.forEach((section, index) => {
   const names = Object.keys(section.choices);
   if (!names.length) return;
   const menu = names.length > 1 ? add(add(element, "label", `Choose one of ${names.length}: `, "choice"), "select") : document.createElement("select");
-  names.forEach((name) => menu.add(new Option(name, name)));
+  names.forEach((name) => menu.add(new Option(name, name, false, name === section.first)));
   const holder = add(element, "div");
   menu.onchange = () => {
     clear(holder);

@@ -1,0 +1,23 @@
+"""The Python API: arrays in, frozen dataclasses out. docs/python.md has an example for each analysis."""
+
+from genedial.enrichment import GeneSets, over_representation, phase_concentration
+from genedial.errors import InputError
+from genedial.multiple_testing import adjust
+from genedial.timecourse.circular import circular_kmeans
+from genedial.timecourse.criteria import cluster_directions
+from genedial.timecourse.design import Samples
+from genedial.timecourse.fpca import functional_pca
+from genedial.timecourse.groups import find_common_changes, find_differences
+from genedial.timecourse.scale import to_log2
+from genedial.timecourse.series import find_changes
+from genedial.timecourse.shapes import cluster_shapes
+from genedial.twocolor.background import correct_background
+from genedial.twocolor.contrast import estimate_contrast, estimate_priors
+from genedial.twocolor.design import design_contrast
+from genedial.twocolor.normalization import normalize
+
+__all__ = [
+    "GeneSets", "InputError", "Samples", "adjust", "circular_kmeans", "cluster_directions", "cluster_shapes", "correct_background",
+    "design_contrast", "estimate_contrast", "estimate_priors", "find_changes", "find_common_changes", "find_differences",
+    "functional_pca", "normalize", "over_representation", "phase_concentration", "to_log2",
+]

@@ -6,7 +6,6 @@ channels:
 dependencies:
 - python>=3.11,<3.14
 - beautifulsoup4>=4.13
-- itables>=2.9,<3
 - jinja2>=3.1
 - matplotlib-base>=3.9
 - multimethod<2.1
@@ -20,7 +19,6 @@ dependencies:
 - python-calamine>=0.3
 - pyyaml>=6
 - requests>=2.32
-- scikit-fda>=0.10.1
 - scipy>=1.14
 - smart_open>=7
 - statsmodels>=0.14.4

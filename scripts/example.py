@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import special
-
 from studies.simulate_slides import nested
 
 GENES, PER_SHAPE, CHANGED = 1000, 60, 100
@@ -49,16 +48,35 @@ def write_example(folder: Path) -> None:
         spots = pd.DataFrame({"id": ids})
         for dye, half in ("cy5", ratio / 2), ("cy3", -ratio / 2):
             background = rng.integers(50, 70, GENES)
-            spots[dye], spots[f"{dye}_background"] = (2 ** (brightness + half)).round().astype(int) + background, background
-        spots = spots.iloc[order].assign(block=place // 250 + 1, row=place % 250 // 10 + 1, column=place % 10 + 1)
+            spots[dye], spots[f"{dye}_background"] = (
+                (2 ** (brightness + half)).round().astype(int) + background,
+                background,
+            )
+        spots = spots.iloc[order].assign(
+            block=place // 250 + 1, row=place % 250 // 10 + 1, column=place % 10 + 1
+        )
         write(f"slide{number + 1}.tsv.gz", spots.assign(flag=-100 * (rng.uniform(size=GENES) < 0.01)))
-        sheet.append([f"slide{number + 1}.tsv.gz", *["wild type", "mutant"][:: int(sign)], study.experiments[number]])
+        sheet.append(
+            [f"slide{number + 1}.tsv.gz", *["wild type", "mutant"][:: int(sign)], study.experiments[number]]
+        )
     write("slides.tsv", pd.DataFrame(sheet, columns=["file", "cy3", "cy5", "experiment"]))
     write("symbols.tsv", pd.DataFrame({"probe": ids, "symbol": symbols}))
-    write("truth.tsv", pd.DataFrame({"gene": ids, "shape_in_treated": shape, "mutant_log2_ratio": truth.round(3)}))
+    write(
+        "truth.tsv",
+        pd.DataFrame({"gene": ids, "shape_in_treated": shape, "mutant_log2_ratio": truth.round(3)}),
+    )
 
-    planted = {f"{name} response": shape == name for name in SHAPES} | {"up in the mutant": truth > 0, "down in the mutant": truth < 0}
-    sets = {name: [*rng.choice(symbols, 30, False, genes / genes.sum()), *rng.choice(symbols, 10)] for name, genes in planted.items()}
+    planted = {f"{name} response": shape == name for name in SHAPES} | {
+        "up in the mutant": truth > 0,
+        "down in the mutant": truth < 0,
+    }
+    sets = {
+        name: [*rng.choice(symbols, 30, False, genes / genes.sum()), *rng.choice(symbols, 10)]
+        for name, genes in planted.items()
+    }
     sets |= {f"random set {number}": list(rng.choice(symbols, 50, False)) for number in range(1, 41)}
-    lines = ["\t".join([f"SET{number}", name, *genes]) for number, (name, genes) in enumerate(sets.items(), start=1)]
+    lines = [
+        "\t".join([f"SET{number}", name, *genes])
+        for number, (name, genes) in enumerate(sets.items(), start=1)
+    ]
     (folder / "pathways.gmt").write_text("\n".join(lines) + "\n")

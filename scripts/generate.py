@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import yaml
-
 from example import write_example
+
 from genedial.config import PAPER_PRESET, Config, Section, section_of
 
 ROOT = Path(__file__).parent.parent
 CONDA_NAMES = {"matplotlib": "matplotlib-base", "smart-open": "smart_open"}
-NOT_ON_CONDA_FORGE = ("snakemake",)
+LEFT_TO_PIP = ("snakemake", "scikit-fda", "itables")  # conda-forge has no build that fits the rest
 
 INTRODUCTION = """\
 # Settings
@@ -41,13 +41,21 @@ def _shown(value: object) -> str:
 
 
 def _key_tables(model: type[Section], prefix: str = "") -> Iterator[str]:
-    yield f"\n## {f'`{prefix}`' if prefix else 'Top level'}\n\n| Key | Default | Paper | Meaning |\n|---|---|---|---|\n"
+    yield (
+        f"\n## {f'`{prefix}`' if prefix else 'Top level'}\n\n| Key | Default | Paper | Meaning"
+        " |\n|---|---|---|---|\n"
+    )
     for name, key in model.model_fields.items():
         if isinstance(key.default, Section) or not key.description:
             continue
-        choices = ", ".join(map(_shown, get_args(key.annotation))) if get_origin(key.annotation) is Literal else ""
+        choices = (
+            ", ".join(map(_shown, get_args(key.annotation))) if get_origin(key.annotation) is Literal else ""
+        )
         default = "required" if key.is_required() else _shown(key.default)
-        yield f"| `{name}` | {default} | {_shown(PAPER_PRESET.get(prefix, {}).get(name))} | {choices + '. ' if choices else ''}{key.description} |\n"
+        yield (
+            f"| `{name}` | {default} | {_shown(PAPER_PRESET.get(prefix, {}).get(name))} |"
+            f" {choices + '. ' if choices else ''}{key.description} |\n"
+        )
     for name, key in model.model_fields.items():
         if section := section_of(key.annotation):
             yield from _key_tables(section, f"{prefix}.{name}".lstrip("."))
@@ -58,18 +66,27 @@ def _environment() -> str:
     conda = [
         re.sub(r"^[\w-]+", lambda name: CONDA_NAMES.get(name[0], name[0]), need)
         for need in project["dependencies"]
-        if not need.startswith(NOT_ON_CONDA_FORGE)
+        if not need.startswith(LEFT_TO_PIP)
     ]
     dependencies = [f"python{project['requires-python']},<3.14", *conda, "pip", {"pip": [".."]}]
-    environment = {"name": "genedial", "channels": ["conda-forge", "nodefaults"], "dependencies": dependencies}
-    heading = "# Generated from pyproject.toml by `make generated`. pip adds this checkout, and Snakemake with it.\n"
+    environment = {
+        "name": "genedial",
+        "channels": ["conda-forge", "nodefaults"],
+        "dependencies": dependencies,
+    }
+    heading = (
+        "# Generated from pyproject.toml by `make generated`. pip adds this checkout, and Snakemake with"
+        " it.\n"
+    )
     return heading + yaml.safe_dump(environment, sort_keys=False)
 
 
 def generated_texts() -> dict[str, str]:
     return {
         "config/README.md": INTRODUCTION + "".join(_key_tables(Config)),
-        "workflow/schemas/config.schema.json": json.dumps(Config.model_json_schema(), indent=1, ensure_ascii=False) + "\n",
+        "workflow/schemas/config.schema.json": (
+            json.dumps(Config.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
+        ),
         "envs/genedial.yaml": _environment(),
     }
 

@@ -1,1 +1,1 @@
-"""Simulations with known truth, shared by the validation studies, the benchmarks and the tests."""
+"""Simulated and public data, shared by the validation studies, the benchmarks and the tests."""

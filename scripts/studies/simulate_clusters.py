@@ -32,7 +32,9 @@ def langevin(k: int, n: int, kappa: float) -> Family:
 
 def side_by_side(sizes: list[int], sd: float) -> Family:
     """Clusters 6 SD apart on a small part of the circle."""
-    return lambda rng: on_circle(rng.normal(np.repeat(6 * sd * np.arange(len(sizes)), sizes), sd) + rng.uniform(0, 7))
+    return lambda rng: on_circle(
+        rng.normal(np.repeat(6 * sd * np.arange(len(sizes)), sizes), sd) + rng.uniform(0, 7)
+    )
 
 
 def gene_curves(noise_sd: float, per_cluster: int = 200) -> Family:
@@ -43,7 +45,9 @@ def gene_curves(noise_sd: float, per_cluster: int = 200) -> Family:
 
     def draw(rng: np.random.Generator) -> np.ndarray:
         values = truth + rng.normal(0, noise_sd, truth.shape)
-        return functional_pca(values, INFLUENZA_TIMES, Smoother.at(INFLUENZA_TIMES).gcv_df(values)).directions()
+        return functional_pca(
+            values, INFLUENZA_TIMES, Smoother.at(INFLUENZA_TIMES).gcv_df(values)
+        ).directions()
 
     return draw
 
@@ -66,7 +70,10 @@ SEPARATED: dict[str, tuple[int, Family]] = {
     "10 equal, n = 100": (10, ring([10] * 10)),
     "25 equal, n = 250": (25, ring([10] * 25)),
     "25 equal, n = 5,000": (25, ring([200] * 25)),
-    **{f"sizes 80/15/5%, n = {n:,}": (3, ring([n * 80 // 100, n * 15 // 100, n * 5 // 100])) for n in (200, 1000, 5000)},
+    **{
+        f"sizes 80/15/5%, n = {n:,}": (3, ring([n * 80 // 100, n * 15 // 100, n * 5 // 100]))
+        for n in (200, 1000, 5000)
+    },
     "sizes 30/10/10": (3, ring([30, 10, 10])),
     "sizes 4,990/10": (2, ring([4990, 10])),
     "sizes 2,000/10/500/10/100/20": (6, ring([2000, 10, 500, 10, 100, 20])),

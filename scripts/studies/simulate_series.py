@@ -62,7 +62,7 @@ def counts(times: np.ndarray, seed: int, *, genes: int = 6000, changed: int = 50
     """Negative-binomial counts, about 40% of them zero, from libraries that differ threefold."""
     rng = np.random.default_rng(seed)
     log_mean = rng.normal(2, 3.5, (genes, 1)) + rng.uniform(-0.8, 0.8, len(times))
-    log_mean[:changed] += curves("step", changed, times, rng)
+    log_mean[:changed] += 2 * curves("step", changed, times, rng)
     drawn = rng.poisson(2**log_mean * rng.gamma(8, 1 / 8, log_mean.shape))
     dropped = rng.uniform(size=drawn.shape) < 0.4 / (1 + 2**log_mean / 30)
     return np.where(dropped, 0.0, drawn)
@@ -77,6 +77,7 @@ def cohort(
     bump: float = 6.0,
     n_times: int = 6,
     kind: str = "normal",
+    subject_levels: float = 1.0,
     subject_curves: float = 0.0,
     shared_curves: float = 0.0,
     missing: float = 0.0,
@@ -87,12 +88,20 @@ def cohort(
     times = np.arange(float(n_times))
     common = shared_curves * curves("step", genes, times, rng)
     peak = np.exp(-(((times - rng.integers(1, n_times - 1, (changed, 1))) / (0.2 * (n_times - 1))) ** 2))
-    own = [subject_curves * curves("step", genes, times, rng) * rng.normal(size=(genes, 1)) for _ in range(sum(sizes))]
+    own = [
+        subject_curves * curves("step", genes, times, rng) * rng.normal(size=(genes, 1))
+        for _ in range(sum(sizes))
+    ]
     blocks, subjects, groups = [], [], []
     for group, size in enumerate(sizes):
         for member in range(size):
             subject = member if paired else len(blocks)
-            block = noise(kind, genes, n_times, rng) + common + own[subject] + rng.normal(size=(genes, 1))
+            block = (
+                noise(kind, genes, n_times, rng)
+                + common
+                + own[subject]
+                + rng.normal(0, subject_levels, (genes, 1))
+            )
             if group == 0:
                 block[:changed] += bump * peak
             blocks.append(block)

@@ -17,7 +17,23 @@ from genedial.twocolor.design import design_contrast
 from genedial.twocolor.normalization import normalize
 
 __all__ = [
-    "GeneSets", "InputError", "Samples", "adjust", "circular_kmeans", "cluster_directions", "cluster_shapes", "correct_background",
-    "design_contrast", "estimate_contrast", "estimate_priors", "find_changes", "find_common_changes", "find_differences",
-    "functional_pca", "normalize", "over_representation", "phase_concentration", "to_log2",
+    "GeneSets",
+    "InputError",
+    "Samples",
+    "adjust",
+    "circular_kmeans",
+    "cluster_directions",
+    "cluster_shapes",
+    "correct_background",
+    "design_contrast",
+    "estimate_contrast",
+    "estimate_priors",
+    "find_changes",
+    "find_common_changes",
+    "find_differences",
+    "functional_pca",
+    "normalize",
+    "over_representation",
+    "phase_concentration",
+    "to_log2",
 ]

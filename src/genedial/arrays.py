@@ -65,5 +65,3 @@ def robust_sd(values: Floats) -> float:
 def unit_rows(rows: Floats) -> Floats:
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return np.where(lengths > 0, rows / np.maximum(lengths, 1e-300), np.eye(1, rows.shape[1]))
-
-

@@ -32,7 +32,11 @@ def run(config_file: Path, options: list[str]) -> None:
     resolved = STORE / f"config-{digest(given)}.json"
     if not resolved.exists():
         write_json(resolved, given)
-    options = [word for option in options for word in (option.split("=", 1) if option.startswith("--profile=") else [option])]
+    options = [
+        word
+        for option in options
+        for word in (option.split("=", 1) if option.startswith("--profile=") else [option])
+    ]
     for place, option in enumerate(options[1:], start=1):
         if options[place - 1] == "--profile" and option == "slurm" and not Path(option).exists():
             options[place] = str(BUNDLE / "profiles" / "slurm")
@@ -60,12 +64,23 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"genedial {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     drafting = commands.add_parser("init", help="draft a config and a sheet; nothing is overwritten")
-    drafting.add_argument("source", nargs="?", default=".", help="a folder of scanner files, a matrix, a GEO accession, or: example, huang2011, swirl")
-    drafting.add_argument("--directory", "-d", type=Path, default=Path(), help="where to write them (default: here)")
+    drafting.add_argument(
+        "source",
+        nargs="?",
+        default=".",
+        help="a folder of scanner files, a matrix, a GEO accession, or: example, huang2011, swirl",
+    )
+    drafting.add_argument(
+        "--directory", "-d", type=Path, default=Path(), help="where to write them (default: here)"
+    )
     drafting.add_argument("--ncbi-url", help="a mirror of NCBI's file server")
     checking = commands.add_parser("check", help="read every input, list every problem and print the design")
     checking.add_argument("config", type=Path, nargs="?", default=Path("config.yaml"))
-    running = commands.add_parser("run", help="run the analysis", description="Options after the config, such as --cores 2 or --profile slurm, go to Snakemake.")
+    running = commands.add_parser(
+        "run",
+        help="run the analysis",
+        description="Options after the config, such as --cores 2 or --profile slurm, go to Snakemake.",
+    )
     running.add_argument("config", type=Path)
     running.add_argument("options", nargs=argparse.REMAINDER, help="Snakemake's options")
     return parser

@@ -4,12 +4,28 @@ import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from genedial.errors import InputError
 
 PAPER_PRESET: dict[str, dict[str, Any]] = {
-    "timecourse": {"test": "permutation", "df": 3.2, "centre": True, "pad_to": 200, "max_k": 10, "criterion": "iccc", "kappa": "published"},
+    "timecourse": {
+        "test": "permutation",
+        "df": 3.2,
+        "centre": True,
+        "pad_to": 200,
+        "max_k": 10,
+        "criterion": "iccc",
+        "kappa": "published",
+    },
     "twocolor": {"offset": 0, "refit": False, "cv_filter": "published", "priors": "published"},
     "enrichment": {"score": "ease", "correction": "bonferroni"},
 }
@@ -23,36 +39,58 @@ def setting(default: Any, description: str, **limits: Any) -> Any:
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _empty_means_default(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+        return {
+            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
+        }
 
 
 class Timecourse(Section):
-    expression: Text | None = setting(None, "A matrix with genes in rows, a GEO file, or an accession (GSE30550, GSE30550-GPL9188, GDS100).")
+    expression: Text | None = setting(
+        None, "A matrix with genes in rows, a GEO file, or an accession (GSE30550, GSE30550-GPL9188, GDS100)."
+    )
     samples: Text | None = setting(None, "The sheet: sample, time, and optionally subject, group, batch.")
-    scale: Literal["auto", "log2", "linear", "counts"] = setting("auto", "What the values are. The report says what `auto` chose.")
+    scale: Literal["auto", "log2", "linear", "counts"] = setting(
+        "auto", "What the values are. The report says what `auto` chose."
+    )
     time_unit: str = setting("", "For labels, where the sheet's times name no unit.")
     test: Literal["auto", "moderated", "moderated_simulated", "adaptive", "pooled", "permutation"] = setting(
         "auto", "Each subject's test. `auto` is `moderated`, fitted to the design; `adaptive` under 20 genes."
     )
-    permutations: int | None = setting(None, "Per gene. Unset: 5,000 for `permutation`, otherwise enough for a pool of 1.2 million.", ge=20, le=100_000)
+    permutations: int | None = setting(
+        None,
+        "Per gene. Unset: 5,000 for `permutation`, otherwise enough for a pool of 1.2 million.",
+        ge=20,
+        le=100_000,
+    )
     df: float | None = setting(None, "Smoothness of the curves, from 2 (a line). Unset: by GCV.", ge=2)
     fdr: Rate = setting(0.05, "False discovery rate.")
     min_effect: float = setting(0.0, "A significant gene's curve must also span this much, in log2.", ge=0)
-    reference_group: Text | None = setting(None, "The group that others are compared with. Unset: one named like a control, else the first by name.")
+    reference_group: Text | None = setting(
+        None,
+        "The group that others are compared with. Unset: one named like a control, else the first by name.",
+    )
     centre: bool = setting(False, "Subtract the mean curve before fPCA.")
-    components: int = setting(2, "Scores to cluster on. Raise it when the report says that two explain too little.", ge=2, le=8)
+    components: int = setting(
+        2, "Scores to cluster on. Raise it when the report says that two explain too little.", ge=2, le=8
+    )
     min_genes: int = setting(20, "Fewer significant genes are not clustered.", ge=3)
     pad_to: int = setting(0, "Cluster at least this many top genes, significant or not.", ge=0)
     max_k: int = setting(20, "The largest K tried; never more than a tenth of the genes.", ge=1, le=100)
-    criterion: Literal["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "maitra_ramler", "icl"] = setting("mixture", "Chooses K. All are reported.")
-    kappa: Literal["likelihood", "published"] = setting("likelihood", "How κ is estimated; `published` is equation S5.11.")
+    criterion: Literal["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "maitra_ramler", "icl"] = (
+        setting("mixture", "Chooses K. All are reported.")
+    )
+    kappa: Literal["likelihood", "published"] = setting(
+        "likelihood", "How κ is estimated; `published` is equation S5.11."
+    )
     gap_samples: int = setting(20, "Uniform reference samples for the Gap statistic.", ge=2, le=1000)
 
     @model_validator(mode="after")
@@ -69,27 +107,68 @@ class Contrast(Section):
 
 
 class Twocolor(Section):
-    slides: Text = Field(description="The sheet: file, cy3, cy5, and optionally experiment, time, subject, group, batch.")
+    slides: Text = Field(
+        description="The sheet: file, cy3, cy5, and optionally experiment, time, subject, group, batch."
+    )
     layout: Text | None = setting(None, "A GAL file, for formats that carry no ids.")
-    columns: dict[Literal["id", "name", "cy5", "cy3", "cy5_background", "cy3_background", "flag", "control", "block", "row", "column"], Text] | None = setting(
-        None, "For other formats: the file's name for each column of the plain table. cy5 and cy3 are required."
+    columns: (
+        dict[
+            Literal[
+                "id",
+                "name",
+                "cy5",
+                "cy3",
+                "cy5_background",
+                "cy3_background",
+                "flag",
+                "control",
+                "block",
+                "row",
+                "column",
+            ],
+            Text,
+        ]
+        | None
+    ) = setting(
+        None,
+        "For other formats: the file's name for each column of the plain table. cy5 and cy3 are required.",
     )
     contrasts: list[Contrast] = setting([], "The ratios to estimate. Optional if the slides have times.")
-    time_reference: Text | None = setting(None, "For slides with times: the denominator. Unset: the label on every slide.")
+    time_reference: Text | None = setting(
+        None, "For slides with times: the denominator. Unset: the label on every slide."
+    )
     drop_flagged: bool = setting(True, "Drop spots that the scanner flagged, or that are saturated.")
-    background: Literal["none", "subtract", "normexp"] = setting("subtract", "Background correction, where the files have a background.")
-    offset: float = setting(25.0, "Added after background correction; steadies the ratios of faint spots, and shrinks them.", ge=0)
-    normalization: Literal["rank_invariant", "loess", "print_tip_loess", "none"] = setting("rank_invariant", "Within each slide.")
-    refit: bool = setting(True, "Refit the rank-invariant curve on the spots near it, and adjust it per print tip.")
-    invariant_set: Literal["auto", "one_pass", "iterative"] = setting("auto", "`auto` iterates from 1,000 spots.")
+    background: Literal["none", "subtract", "normexp"] = setting(
+        "subtract", "Background correction, where the files have a background."
+    )
+    offset: float = setting(
+        25.0, "Added after background correction; steadies the ratios of faint spots, and shrinks them.", ge=0
+    )
+    normalization: Literal["rank_invariant", "loess", "print_tip_loess", "none"] = setting(
+        "rank_invariant", "Within each slide."
+    )
+    refit: bool = setting(
+        True, "Refit the rank-invariant curve on the spots near it, and adjust it per print tip."
+    )
+    invariant_set: Literal["auto", "one_pass", "iterative"] = setting(
+        "auto", "`auto` iterates from 1,000 spots."
+    )
     invariant_p: Rate = setting(0.02, "The largest shift in rank, as a share of the iterated set.")
     scale_slides: bool = setting(False, "Give all slides of the contrasts the same spread.")
-    cv_filter: Literal["outliers", "published", "none"] = setting("outliers", "For replicate spots. `published` always fails a tenth of the genes.")
-    priors: Literal["fitted", "published", "moments"] = setting(
-        "fitted", "By marginal likelihood; as published (calibration slides if any, else moments); or from the comparison's moments."
+    cv_filter: Literal["outliers", "published", "none"] = setting(
+        "outliers", "For replicate spots. `published` always fails a tenth of the genes."
     )
-    tau_multiplier: float = setting(1.0, "Widens the published prior on slide variance; the paper used 1.5 once.", gt=0)
-    dye_bias: bool = setting(True, "With fitted priors, estimate each gene's dye bias where the design allows.")
+    priors: Literal["fitted", "published", "moments"] = setting(
+        "fitted",
+        "By marginal likelihood; as published (calibration slides if any, else moments); or from the"
+        " comparison's moments.",
+    )
+    tau_multiplier: float = setting(
+        1.0, "Widens the published prior on slide variance; the paper used 1.5 once.", gt=0
+    )
+    dye_bias: bool = setting(
+        True, "With fitted priors, estimate each gene's dye bias where the design allows."
+    )
     engine: Literal["chains", "exact"] = setting("chains", "Gibbs chains, or the one-dimensional integral.")
     sweeps: int = setting(4000, "Per chain, after the burn-in.", ge=100, le=200_000)
     block_size: int = setting(4000, "Genes per job. It does not change the results.", ge=50)
@@ -107,18 +186,36 @@ class Twocolor(Section):
 class GoFiles(Section):
     gaf: Text = Field(description="GO annotations.")
     obo: Text = Field(description="The ontology, best go-basic.obo.")
-    aspect: Literal["BP", "MF", "CC"] = setting("BP", "Biological process, molecular function or cellular component.")
+    aspect: Literal["BP", "MF", "CC"] = setting(
+        "BP", "Biological process, molecular function or cellular component."
+    )
 
 
 class Enrichment(Section):
-    gene_sets: Annotated[list[Text | GoFiles], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = Field(
-        description="Each is one collection: a GMT file; GO:BP, GO:MF, GO:CC or Reactome, to download; or {gaf, obo, aspect}."
+    gene_sets: Annotated[
+        list[Text | GoFiles], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    ] = Field(
+        description=(
+            "Each is one collection: a GMT file; GO:BP, GO:MF, GO:CC or Reactome, to download; or {gaf, obo,"
+            " aspect}."
+        )
     )
-    organism: Literal["human", "mouse", "rat", "zebrafish", "fly", "worm", "yeast"] | None = setting(None, "For downloaded gene sets.")
-    id_map: Text | None = setting(None, "Our ids in the first column, what they map to in the others; or a GEO platform's annotation file.")
-    id_pattern: Text | None = setting(None, r"A regular expression whose first group takes a gene's id out of ours, such as `(\d+)_at`.")
-    score: Literal["hypergeometric", "ease"] = setting("hypergeometric", "`ease` is DAVID's more cautious score.")
-    correction: Literal["benjamini_hochberg", "bonferroni"] = setting("benjamini_hochberg", "Over all sets of a collection, per gene list.")
+    organism: Literal["human", "mouse", "rat", "zebrafish", "fly", "worm", "yeast"] | None = setting(
+        None, "For downloaded gene sets."
+    )
+    id_map: Text | None = setting(
+        None,
+        "Our ids in the first column, what they map to in the others; or a GEO platform's annotation file.",
+    )
+    id_pattern: Text | None = setting(
+        None, r"A regular expression whose first group takes a gene's id out of ours, such as `(\d+)_at`."
+    )
+    score: Literal["hypergeometric", "ease"] = setting(
+        "hypergeometric", "`ease` is DAVID's more cautious score."
+    )
+    correction: Literal["benjamini_hochberg", "bonferroni"] = setting(
+        "benjamini_hochberg", "Over all sets of a collection, per gene list."
+    )
     level: Rate = setting(0.05, "A term is significant up to this adjusted p.")
     listed_p: float = setting(0.05, "terms.tsv lists terms up to this raw p.", gt=0, le=1)
     min_size: int = setting(5, "The smallest set, counted in tested genes.", ge=1)
@@ -139,7 +236,9 @@ class Downloads(Section):
     ncbi_url: Text = setting("https://ftp.ncbi.nlm.nih.gov", "GEO and gene_info, or a mirror.")
     go_url: Text = setting("https://current.geneontology.org", "A dated release's address pins the release.")
     reactome_url: Text = setting("https://reactome.org/download/current", "Likewise.")
-    cache: Text | None = setting(None, "Where downloads are kept between projects. Unset: the user's cache folder.")
+    cache: Text | None = setting(
+        None, "Where downloads are kept between projects. Unset: the user's cache folder."
+    )
     timeout: float = setting(60.0, "Seconds of silence before a try fails.", gt=0)
     tries: int = setting(4, "Per file.", ge=1, le=20)
 
@@ -147,9 +246,13 @@ class Downloads(Section):
 class Config(Section):
     output: Text = setting("results", "The folder for results.", pattern=r"^[^{}]*$")
     seed: int = setting(1, "The same seed and inputs give the same results.", ge=0)
-    preset: Literal["recommended", "paper"] = setting("recommended", "`paper` changes the defaults to the published choices.")
+    preset: Literal["recommended", "paper"] = setting(
+        "recommended", "`paper` changes the defaults to the published choices."
+    )
     title: str = setting("Gene-expression report", "The report's heading.")
-    published_results: Text | None = setting(None, "A table of subject and any of n_significant, pc1_percent, pc2_percent, k, to set beside ours.")
+    published_results: Text | None = setting(
+        None, "A table of subject and any of n_significant, pc1_percent, pc2_percent, k, to set beside ours."
+    )
     timecourse: Timecourse = setting(Timecourse(), "Also holds the settings for slides that have times.")
     twocolor: Twocolor | None = None
     enrichment: Enrichment | None = None
@@ -174,7 +277,9 @@ def _explain(error: Any) -> str:
             if part in section.model_fields:
                 section = section_of(section.model_fields[part].annotation) or section
         close = get_close_matches(str(path[-1]), section.model_fields, n=1)
-        return f"{place} is not a setting. " + (f"Did you mean {close[0]!r}?" if close else f"Known here: {', '.join(section.model_fields)}.")
+        return f"{place} is not a setting. " + (
+            f"Did you mean {close[0]!r}?" if close else f"Known here: {', '.join(section.model_fields)}."
+        )
     if isinstance(error["input"], bool) and error["type"] == "string_type":
         return f"{place}: YAML reads yes, no, on and off as true or false. Put the label in quotes."
     given = "" if isinstance(error["input"], dict) else f" (got {error['input']!r:.60})"
@@ -185,11 +290,18 @@ def parse_config(given: dict[str, Any]) -> Config:
     """Apply the preset under the user's own settings, and check the whole."""
     if given.get("preset") == "paper":
         given = {"timecourse": {}} | given
-        given |= {name: defaults | given[name] for name, defaults in PAPER_PRESET.items() if isinstance(given.get(name), dict)}
+        given |= {
+            name: defaults | given[name]
+            for name, defaults in PAPER_PRESET.items()
+            if isinstance(given.get(name), dict)
+        }
     try:
         config = Config.model_validate(given)
     except ValidationError as invalid:
         raise InputError(*dict.fromkeys(map(_explain, invalid.errors()))) from None
     if config.timecourse.expression is None and config.twocolor is None:
-        raise InputError("config: names no analysis. Give `timecourse` (expression, samples), `twocolor` (slides), or both.")
+        raise InputError(
+            "config: names no analysis. Give `timecourse` (expression, samples), `twocolor` (slides), or"
+            " both."
+        )
     return config

@@ -20,7 +20,10 @@ from genedial.readers.geo import is_geo
 from genedial.readers.text import check_size, read_text
 from genedial.sources import beside, download_name, geo_url
 
-RELEASE = re.compile(r'(?m)^(?:data-version:|!date-generated:|!Series_last_update_date|!Annotation_date =|!dataset_update_date =)\s*"?([^"\n]+)')
+RELEASE = re.compile(
+    r"(?m)^(?:data-version:|!date-generated:|!Series_last_update_date|!Annotation_date =|!dataset_update_date"
+    r' =)\s*"?([^"\n]+)'
+)
 PLATFORM = re.compile(r'(?m)^(?:!Sample_platform_id\t"?|!dataset_platform = )(GPL\d+)')
 
 
@@ -40,13 +43,19 @@ def _unzip(archive_path: Path) -> None:
 
 
 def _attempt(url: str, target: Path, timeout: float) -> dict[str, Any]:
-    with requests.get(url, stream=True, timeout=timeout, headers={"Accept-Encoding": "identity"}) as reply, atomic(target) as scratch:
+    with (
+        requests.get(url, stream=True, timeout=timeout, headers={"Accept-Encoding": "identity"}) as reply,
+        atomic(target) as scratch,
+    ):
         if reply.status_code in (404, 410):
             raise NotFoundError(f"{url}: not found on the server. Check the accession or address.")
         reply.raise_for_status()
         size, name = int(reply.headers.get("Content-Length", 0)), url.rpartition("/")[2]
         check_size(Path(name), size)
-        with scratch.open("wb") as stream, tqdm(desc=name, total=size, unit="B", unit_scale=True, disable=None) as progress:
+        with (
+            scratch.open("wb") as stream,
+            tqdm(desc=name, total=size, unit="B", unit_scale=True, disable=None) as progress,
+        ):
             for piece in reply.iter_content(1 << 16):
                 stream.write(piece)
                 progress.update(len(piece))
@@ -80,7 +89,11 @@ def _platform_choice(url: str, timeout: float) -> list[str]:
 
 def _cached(url: str, settings: Downloads) -> Path:
     path = Path(settings.cache or platformdirs.user_cache_dir("genedial")).expanduser() / download_name(url)
-    if path.exists() and beside(path, "json").exists() and read_json(beside(path, "json"))["sha256"] == checksum(path):
+    if (
+        path.exists()
+        and beside(path, "json").exists()
+        and read_json(beside(path, "json"))["sha256"] == checksum(path)
+    ):
         return path
     print(f"Downloading {url}", file=sys.stderr)
     retrying = tenacity.Retrying(
@@ -93,12 +106,14 @@ def _cached(url: str, settings: Downloads) -> Path:
         write_json(beside(path, "json"), retrying(_attempt, url, path, settings.timeout), indent=1)
     except NotFoundError:
         if url.endswith("_series_matrix.txt.gz") and (choices := _platform_choice(url, settings.timeout)):
-            raise InputError(f"The series has a matrix per platform. Name one of {examples(choices, 20)}.") from None
+            raise InputError(
+                f"The series has a matrix per platform. Name one of {examples(choices, 20)}."
+            ) from None
         raise
     except requests.RequestException as error:
         raise InputError(
-            f"{url}: the download failed {settings.tries} times ({error}). Try again later, or fetch the file "
-            "another way and give its path."
+            f"{url}: the download failed {settings.tries} times ({error}). Try again later, or fetch the file"
+            " another way and give its path."
         ) from None
     return path
 

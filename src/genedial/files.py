@@ -41,7 +41,9 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def write_json(path: str | Path, value: Any, indent: int | None = None) -> None:
-    write_text(path, json.dumps(value, default=lambda array: array.tolist(), indent=indent, ensure_ascii=False))
+    write_text(
+        path, json.dumps(value, default=lambda array: array.tolist(), indent=indent, ensure_ascii=False)
+    )
 
 
 def read_json(path: str | Path) -> Any:
@@ -49,7 +51,9 @@ def read_json(path: str | Path) -> Any:
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(
+        value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
+    ).hexdigest()[:16]
 
 
 def checksum(path: str | Path) -> str:

@@ -16,7 +16,18 @@ from genedial.study import Study
 JOB_EVENTS = {"job_info", "group_info", "job_started", "job_finished", "resources_info", "shellcmd"}
 CHATTER = ("Select jobs to execute", "Execute ", "Shutting down", "Complete log")
 SECONDS_BETWEEN_LINES = 10
-OUR_TABLES = {"genes", "groups", "group_curves", "subjects", "group_summary", "criteria", "group_criteria", "clusters", "cluster_curves", "samples"}
+OUR_TABLES = {
+    "genes",
+    "groups",
+    "group_curves",
+    "subjects",
+    "group_summary",
+    "criteria",
+    "group_criteria",
+    "clusters",
+    "cluster_curves",
+    "samples",
+}
 OUR_TABLES |= {"cohort", "left_out", "contrasts", "slides", "dropped_spots", "log_ratios", "terms"}
 RESULTS = {"series": "timecourse", "slides": "twocolor", "collections": "enrichment"}
 
@@ -51,7 +62,9 @@ def start(study: Study, verbose: bool) -> None:
     try:
         fcntl.flock(os.open(lock, os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        sys.exit(f"genedial: another run is using {study.output} and holds its lock. Wait for it, or stop it.")
+        sys.exit(
+            f"genedial: another run is using {study.output} and holds its lock. Wait for it, or stop it."
+        )
     for handler in logging.getLogger("snakemake.logging").handlers:
         if handler.name == "DefaultStreamHandler" and not verbose:
             handler.addFilter(TerminalFilter())

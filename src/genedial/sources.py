@@ -35,11 +35,15 @@ def geo_url(base: str, accession: str) -> str:
 
 
 def go_urls(base: str, organism: str) -> tuple[str, str]:
-    return f"{base.rstrip('/')}/annotations/gaf/{ORGANISMS[organism][1]}.gaf.gz", f"{base.rstrip('/')}/ontology/go-basic.obo"
+    return (
+        f"{base.rstrip('/')}/annotations/gaf/{ORGANISMS[organism][1]}.gaf.gz",
+        f"{base.rstrip('/')}/ontology/go-basic.obo",
+    )
 
 
 def reactome_url(base: str, organism: str) -> str:
-    return f"{base.rstrip('/')}/{'ReactomePathways.gmt.zip' if organism == 'human' else 'NCBI2Reactome_All_Levels.txt'}"
+    name = "ReactomePathways.gmt.zip" if organism == "human" else "NCBI2Reactome_All_Levels.txt"
+    return f"{base.rstrip('/')}/{name}"
 
 
 def gene_info_url(base: str, organism: str) -> str:
@@ -82,7 +86,9 @@ class Sources:
         return path
 
     def is_pending(self, *paths: Path) -> bool:
-        return any(path.name in self.urls and not (path.exists() and beside(path, "json").exists()) for path in paths)
+        return any(
+            path.name in self.urls and not (path.exists() and beside(path, "json").exists()) for path in paths
+        )
 
     @property
     def pending(self) -> dict[str, str]:

@@ -21,7 +21,11 @@ def example_config() -> dict[str, Any]:
             return {key: anchored(item) for key, item in value.items()}
         if isinstance(value, list):
             return [anchored(item) for item in value]
-        inside = isinstance(value, str) and value.startswith("resources/") and BUNDLE.resolve() != Path.cwd().resolve()
+        inside = (
+            isinstance(value, str)
+            and value.startswith("resources/")
+            and BUNDLE.resolve() != Path.cwd().resolve()
+        )
         return str(BUNDLE / value) if inside else value
 
     return anchored(yaml.safe_load((BUNDLE / "config" / "config.yaml").read_text(encoding="utf-8")))
@@ -44,7 +48,7 @@ def load_plan(config: Config) -> Plan:
 
 
 class Study:
-    """`await_downloads` is called whenever the plan is needed but its downloads were not there at the start."""
+    """`await_downloads` is called when the plan is needed and its downloads were not there at the start."""
 
     def __init__(self, given: dict[str, Any], await_downloads: Callable[[], object]) -> None:
         if "timecourse" not in given and "twocolor" not in given:
@@ -66,7 +70,7 @@ class Study:
         return self._plan
 
     def job(self, stage: str, section: str | None = None, *settings: str, **more: Any) -> dict[str, Any]:
-        """A rule's params: its stage, the digest of that stage's code, and only the settings that it reads."""
+        """A rule's params: its stage, a digest of that stage's code, and only the settings it reads."""
         chosen = {name: getattr(getattr(self.config, section or ""), name) for name in settings}
         return {"stage": stage, "code": self.code[stage.partition(".")[0]], "settings": chosen | more}
 
@@ -85,21 +89,34 @@ class Study:
 
     def series_inputs(self, wildcards: Any) -> list[str]:
         sources = self.plan.series[wildcards.series]["inputs"]
-        return [self.work(f"slides/{source}/genes.parquet") if source in self.plan.slides else source for source in sources]
+        return [
+            self.work(f"slides/{source}/genes.parquet") if source in self.plan.slides else source
+            for source in sources
+        ]
 
     def sheet(self) -> list[dict[str, Any]]:
-        return [{name: slide[name] for name in ("file", "cy3", "cy5", "experiment")} for slide in self.plan.slides.values()]
+        return [
+            {name: slide[name] for name in ("file", "cy3", "cy5", "experiment")}
+            for slide in self.plan.slides.values()
+        ]
 
     def facts(self) -> dict[str, Any]:
-        facts = {name: getattr(self.plan, name) for name in ("inputs", "design", "notes", "skipped", "published", "time_unit", "scale")}
+        facts = {
+            name: getattr(self.plan, name)
+            for name in ("inputs", "design", "notes", "skipped", "published", "time_unit", "scale")
+        }
         return facts | {"collections": [collection["name"] for collection in self.plan.collections.values()]}
 
     def memory(self, per_input_mb: float, base_mb: int = 700) -> Callable[..., int]:
         """Megabytes from the size of the job's input, doubled on each retry."""
-        return lambda wildcards, input, attempt: int((base_mb + per_input_mb * _megabytes(input)) * 2 ** (attempt - 1))
+        return lambda wildcards, input, attempt: int(
+            (base_mb + per_input_mb * _megabytes(input)) * 2 ** (attempt - 1)
+        )
 
     def minutes(self, per_input_mb: float, base: int = 3) -> Callable[..., int]:
-        return lambda wildcards, input, attempt: int((base + per_input_mb * _megabytes(input)) * 2 ** (attempt - 1))
+        return lambda wildcards, input, attempt: int(
+            (base + per_input_mb * _megabytes(input)) * 2 ** (attempt - 1)
+        )
 
 
 def _megabytes(files: Any) -> float:

@@ -1,18 +1,34 @@
-"""Input functions and params that several rules share."""
+# Input functions and params that several rules share.
 
 SEED = study.config.seed
-CACHE = workflow.workflow_settings.cache is not None  # without --cache, each cached rule would print a warning
+CACHE = (
+    workflow.workflow_settings.cache is not None
+)  # without --cache, each cached rule would print a warning
 TEST_OUTPUTS = {"tests": "tests.parquet", "fitted_to": "values.parquet", "summary": "summary.json"}
 SERIES_TABLES = ["genes", "groups", "group_curves"]
-SMALL_SERIES_TABLES = ["subjects", "group_summary", "criteria", "group_criteria", "clusters", "cluster_curves"]
+SMALL_SERIES_TABLES = [
+    "subjects",
+    "group_summary",
+    "criteria",
+    "group_criteria",
+    "clusters",
+    "cluster_curves",
+]
 SMALL_SERIES_TABLES += ["samples", "cohort", "left_out"]
 
 
 def final_outputs(wildcards):
     """Asks for the plan first, so that no other rule is looked at before the downloads are in."""
     targets = ["report.html", "results.xlsx", "figures", "gene_lists", "provenance.json"]
-    tables = {"series": "timecourse/genes.tsv", "contrasts": "twocolor/genes.tsv", "collections": "enrichment/terms.tsv"}
-    return [study.result(name) for name in targets + [table for part, table in tables.items() if getattr(study.plan, part)]]
+    tables = {
+        "series": "timecourse/genes.tsv",
+        "contrasts": "twocolor/genes.tsv",
+        "collections": "enrichment/terms.tsv",
+    }
+    return [
+        study.result(name)
+        for name in targets + [table for part, table in tables.items() if getattr(study.plan, part)]
+    ]
 
 
 def if_planned(part, *files):
@@ -24,7 +40,9 @@ def symbols(wildcards):
 
 
 def series_labels():
-    return [{name: series[name] for name in ("kind", "name", "group")} for series in study.plan.series.values()]
+    return [
+        {name: series[name] for name in ("kind", "name", "group")} for series in study.plan.series.values()
+    ]
 
 
 def test_job(stage, *settings):
@@ -32,7 +50,16 @@ def test_job(stage, *settings):
         series = study.plan.series[wildcards.series]
         more = {"compared": series["compared"]} if "compared" in series else {}
         return study.job(
-            f"series_tests.{stage}", "timecourse", "df", "fdr", "min_effect", *settings, sheet=series["samples"], scale=study.plan.scale, seed=SEED, **more
+            f"series_tests.{stage}",
+            "timecourse",
+            "df",
+            "fdr",
+            "min_effect",
+            *settings,
+            sheet=series["samples"],
+            scale=study.plan.scale,
+            seed=SEED,
+            **more,
         )
 
     return job
@@ -48,19 +75,29 @@ def contrast_of(wildcards):
 
 def all_blocks(wildcards):
     contrasts = study.plan.contrasts.items()
-    return [study.work(f"contrasts/{key}/block{block}.parquet") for key, own in contrasts for block in range(own["blocks"])]
+    return [
+        study.work(f"contrasts/{key}/block{block}.parquet")
+        for key, own in contrasts
+        for block in range(own["blocks"])
+    ]
 
 
 def report_inputs():
     return {
         "series": if_planned("series", study.work("series/described.json")),
-        "series_tables": if_planned("series", *(study.result(f"timecourse/{name}.parquet") for name in SERIES_TABLES)),
+        "series_tables": if_planned(
+            "series", *(study.result(f"timecourse/{name}.parquet") for name in SERIES_TABLES)
+        ),
         "cohort": if_planned("series", study.result("timecourse/cohort.parquet")),
         "fitted_to": study.each("series", "values.parquet"),
         "scores": study.each("series", "scores.parquet"),
-        "slides": if_planned("slides", study.work("slides/described.json"), study.work("slides/matrix.parquet")),
+        "slides": if_planned(
+            "slides", study.work("slides/described.json"), study.work("slides/matrix.parquet")
+        ),
         "spots": study.each("slides", "spots.parquet"),
-        "contrasts": if_planned("contrasts", study.work("contrasts/described.json"), study.result("twocolor/genes.parquet")),
+        "contrasts": if_planned(
+            "contrasts", study.work("contrasts/described.json"), study.result("twocolor/genes.parquet")
+        ),
         "scales": study.each("contrasts", "scales.parquet"),
         "terms": if_planned("collections", study.result("enrichment/terms.parquet")),
         "symbols": symbols,

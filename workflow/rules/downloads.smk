@@ -1,4 +1,4 @@
-"""Needs: accessions and addresses in the config. Makes: local files, each with a record of its release."""
+# Needs: accessions and addresses in the config. Makes: local files, each with a record of its release.
 
 import re
 
@@ -9,12 +9,16 @@ rule download:
         record=study.result("downloads/{name}.json"),
     log:
         study.log("download/{name}"),
-    cache: CACHE
-    localrule: True
     wildcard_constraints:
         name="|".join(map(re.escape, study.pending)) or "none",
+    cache: CACHE
+    localrule: True
     params:
-        job=lambda wildcards: study.job("fetching.download", url=study.pending[wildcards.name], downloads=study.config.downloads.model_dump()),
+        job=lambda wildcards: study.job(
+            "fetching.download",
+            url=study.pending[wildcards.name],
+            downloads=study.config.downloads.model_dump(),
+        ),
     run:
         run_stage(input, output, params, log)
 

@@ -1,4 +1,4 @@
-"""Needs: clusters, contrasts and gene sets. Makes: enrichment/terms.tsv."""
+# Needs: clusters, contrasts and gene sets. Makes: enrichment/terms.tsv.
 
 ENRICHMENT = ["score", "correction", "level", "listed_p", "min_size", "max_size"]
 
@@ -23,7 +23,13 @@ rule enrich:
         mem_mb=study.memory(4),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("enrichment.enrich", "enrichment", *ENRICHMENT, collection=study.plan.collections[wildcards.collection]["name"], series=series_labels()),
+        job=lambda wildcards: study.job(
+            "enrichment.enrich",
+            "enrichment",
+            *ENRICHMENT,
+            collection=study.plan.collections[wildcards.collection]["name"],
+            series=series_labels(),
+        ),
     run:
         run_stage(input, output, params, log)
 

@@ -1,4 +1,4 @@
-"""Needs: every result. Makes: report.html, figures/, gene_lists/, results.xlsx and provenance.json."""
+# Needs: every result. Makes: report.html, figures/, gene_lists/, results.xlsx and provenance.json.
 
 
 rule provenance:
@@ -12,7 +12,9 @@ rule provenance:
         mem_mb=study.memory(0),
         runtime=study.minutes(0),
     params:
-        job=lambda wildcards: study.job("provenance.provenance", config=study.config.model_dump(), **study.facts()),
+        job=lambda wildcards: study.job(
+            "provenance.provenance", config=study.config.model_dump(), **study.facts()
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -58,7 +60,12 @@ rule draw_figures:
     input:
         study.work("figures.json"),
     output:
-        report(directory(study.result("figures")), patterns=["{name}.png"], caption="../report/figure.rst", category="Figures"),
+        report(
+            directory(study.result("figures")),
+            patterns=["{name}.png"],
+            caption="../report/figure.rst",
+            category="Figures",
+        ),
     log:
         study.log("draw_figures"),
     threads: 4

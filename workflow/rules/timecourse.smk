@@ -1,7 +1,5 @@
-"""Needs: each subject's values, from the matrix or from normalized slides. Makes: timecourse/*.tsv.
-
-A series is a subject, a group's common curve or a comparison of groups; all go through the same stages.
-"""
+# Needs: each subject's values, from the matrix or from normalized slides. Makes: timecourse/*.tsv.
+# A series is a subject, a group's common curve or a comparison of groups; all go through the same stages.
 
 
 rule test_subject:
@@ -11,9 +9,9 @@ rule test_subject:
         **test_outputs(),
     log:
         study.log("test_subject/{series}"),
-    cache: CACHE
     wildcard_constraints:
         series="subject-[^/]+",
+    cache: CACHE
     group:
         "series"
     threads: 1
@@ -33,9 +31,9 @@ rule test_group:
         **test_outputs(),
     log:
         study.log("test_group/{series}"),
-    cache: CACHE
     wildcard_constraints:
         series="group-[^/]+",
+    cache: CACHE
     group:
         "series"
     threads: 1
@@ -55,9 +53,9 @@ rule compare_groups:
         **test_outputs(),
     log:
         study.log("compare_groups/{series}"),
-    cache: CACHE
     wildcard_constraints:
         series="comparison-[^/]+",
+    cache: CACHE
     group:
         "series"
     threads: 1
@@ -85,7 +83,9 @@ rule fpca:
         mem_mb=study.memory(10, base_mb=1000),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("components.fpca", "timecourse", "centre", "components", "min_genes", "pad_to"),
+        job=lambda wildcards: study.job(
+            "components.fpca", "timecourse", "centre", "components", "min_genes", "pad_to"
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -104,7 +104,9 @@ rule cluster:
         mem_mb=study.memory(2),
         runtime=study.minutes(0.02, base=1),
     params:
-        job=lambda wildcards: study.job("clustering.cluster", "timecourse", "components", "gap_samples", k=int(wildcards.k), seed=SEED),
+        job=lambda wildcards: study.job(
+            "clustering.cluster", "timecourse", "components", "gap_samples", k=int(wildcards.k), seed=SEED
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -113,7 +115,9 @@ rule choose_k:
     input:
         scores=study.work("series/{series}/scores.parquet"),
         components=study.work("series/{series}/components.json"),
-        partitions=[study.work(f"series/{{series}}/k{k}.json") for k in range(1, study.config.timecourse.max_k + 1)],
+        partitions=[
+            study.work(f"series/{{series}}/k{k}.json") for k in range(1, study.config.timecourse.max_k + 1)
+        ],
     output:
         genes=study.work("series/{series}/clusters.parquet"),
         clusters=study.work("series/{series}/clusters.json"),
@@ -126,7 +130,14 @@ rule choose_k:
         mem_mb=study.memory(5),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("clustering.choose_k", "timecourse", "components", "criterion", "kappa", time_unit=study.plan.time_unit),
+        job=lambda wildcards: study.job(
+            "clustering.choose_k",
+            "timecourse",
+            "components",
+            "criterion",
+            "kappa",
+            time_unit=study.plan.time_unit,
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -141,7 +152,10 @@ rule timecourse_tables:
         components=study.each("series", "components.json"),
     output:
         **{name: study.result(f"timecourse/{name}.tsv") for name in SERIES_TABLES + SMALL_SERIES_TABLES},
-        **{f"{name}_parquet": study.result(f"timecourse/{name}.parquet") for name in [*SERIES_TABLES, "cohort"]},
+        **{
+            f"{name}_parquet": study.result(f"timecourse/{name}.parquet")
+            for name in [*SERIES_TABLES, "cohort"]
+        },
         described=study.work("series/described.json"),
     log:
         study.log("timecourse_tables"),
@@ -150,6 +164,8 @@ rule timecourse_tables:
         mem_mb=study.memory(8),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("series_tables.timecourse_tables", series=series_labels(), skipped=study.plan.skipped),
+        job=lambda wildcards: study.job(
+            "series_tables.timecourse_tables", series=series_labels(), skipped=study.plan.skipped
+        ),
     run:
         run_stage(input, output, params, log)

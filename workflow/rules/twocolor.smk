@@ -1,6 +1,14 @@
-"""Needs: each slide's spots. Makes: twocolor/*.tsv, and the log ratios that a time course can use."""
+# Needs: each slide's spots. Makes: twocolor/*.tsv, and the log ratios that a time course can use.
 
-NORMALIZATION = ["drop_flagged", "background", "offset", "normalization", "refit", "invariant_set", "invariant_p"]
+NORMALIZATION = [
+    "drop_flagged",
+    "background",
+    "offset",
+    "normalization",
+    "refit",
+    "invariant_set",
+    "invariant_p",
+]
 
 
 rule normalize_slide:
@@ -19,7 +27,9 @@ rule normalize_slide:
         mem_mb=study.memory(20),
         runtime=study.minutes(0.2, base=2),
     params:
-        job=lambda wildcards: study.job("slides.normalize_slide", "twocolor", *NORMALIZATION, rule=study.config.twocolor.cv_filter),
+        job=lambda wildcards: study.job(
+            "slides.normalize_slide", "twocolor", *NORMALIZATION, rule=study.config.twocolor.cv_filter
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -41,7 +51,9 @@ rule combine_slides:
         mem_mb=study.memory(2),
         runtime=study.minutes(0.01),
     params:
-        job=lambda wildcards: study.job("slides.combine_slides", "twocolor", "scale_slides", sheet=study.sheet()),
+        job=lambda wildcards: study.job(
+            "slides.combine_slides", "twocolor", "scale_slides", sheet=study.sheet()
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -60,7 +72,16 @@ rule fit_priors:
         mem_mb=study.memory(12),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("contrasts.fit_priors", "twocolor", "priors", "dye_bias", "tau_multiplier", sheet=study.sheet(), contrast=contrast_of(wildcards), seed=SEED),
+        job=lambda wildcards: study.job(
+            "contrasts.fit_priors",
+            "twocolor",
+            "priors",
+            "dye_bias",
+            "tau_multiplier",
+            sheet=study.sheet(),
+            contrast=contrast_of(wildcards),
+            seed=SEED,
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -82,7 +103,17 @@ rule chains:
         mem_mb=study.memory(4),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("contrasts.chains", "twocolor", "block_size", "engine", "sweeps", sheet=study.sheet(), contrast=contrast_of(wildcards), block=int(wildcards.block), seed=SEED),
+        job=lambda wildcards: study.job(
+            "contrasts.chains",
+            "twocolor",
+            "block_size",
+            "engine",
+            "sweeps",
+            sheet=study.sheet(),
+            contrast=contrast_of(wildcards),
+            block=int(wildcards.block),
+            seed=SEED,
+        ),
     run:
         run_stage(input, output, params, log)
 
@@ -105,6 +136,8 @@ rule contrast_tables:
         mem_mb=study.memory(20),
         runtime=study.minutes(0.05),
     params:
-        job=lambda wildcards: study.job("contrasts.contrast_tables", "twocolor", "fdr", contrasts=list(study.plan.contrasts.values())),
+        job=lambda wildcards: study.job(
+            "contrasts.contrast_tables", "twocolor", "fdr", contrasts=list(study.plan.contrasts.values())
+        ),
     run:
         run_stage(input, output, params, log)

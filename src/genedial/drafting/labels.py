@@ -10,7 +10,10 @@ UNIT = "|".join(sorted((word for word in UNITS if word.isalpha()), key=len, reve
 NUMBER = r"\d+(?:\.\d+)?"
 SIGNED = rf"(?:(?<![a-z0-9])-)?{NUMBER}"
 TIME_IN_TEXT = [
-    rf"(?i)(?<![a-z])((?:hour|hr|day|week|month|minute|time|tp|t)[ _=]?-?{NUMBER}(?:[ _]?(?:min|h|d))?)(?![a-z0-9])",
+    (
+        rf"(?i)(?<![a-z])((?:hour|hr|day|week|month|minute|time|tp|t)[ _=]?-?{NUMBER}(?:["
+        r" _]?(?:min|h|d))?)(?![a-z0-9])"
+    ),
     rf"(?i)(?<![a-z0-9.])({SIGNED}[ _]?(?:{UNIT}))(?![a-z0-9])",
     rf"(?i)(?<![a-z])((?:{UNIT})[ _]?{NUMBER})(?![a-z0-9])",
     rf"[ _]({NUMBER})$",
@@ -50,13 +53,24 @@ def propose_labels(fields: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
         return pd.DataFrame("", fields.index, ["time", "subject", "group"]), {}
     sources, times = {"time": timed[0]}, timed[1]
     rest = [title.replace(time, " ") for title, time in zip(fields["title"], times, strict=True)]
-    stems = pd.Series(rest, fields.index).str.strip(" _.,-").str.replace(REPLICATE, "", regex=True).str.strip(" _.,-")
+    stems = (
+        pd.Series(rest, fields.index)
+        .str.strip(" _.,-")
+        .str.replace(REPLICATE, "", regex=True)
+        .str.strip(" _.,-")
+    )
     in_title = fields["title"].str.extract(rf"(?i)(?:{SUBJECT_FIELD})[ _#]*([a-z]*\d+[a-z]*)")[0].fillna("")
 
     labels = pd.DataFrame({"time": times, "subject": "", "group": ""})
     subjects = [(name, fields[name]) for name in _named(fields, SUBJECT_FIELD)] + [("title", in_title)]
-    others = [name for name in [*_named(fields, GROUP_FIELD), *fields] if not re.search(f"{NO_GROUP_FIELD}|{SUBJECT_FIELD}", name)]
-    groups = [(name, fields[name]) for name in others if name != timed[0] and fields[name].nunique() <= MOST_GROUPS]
+    others = [
+        name
+        for name in [*_named(fields, GROUP_FIELD), *fields]
+        if not re.search(f"{NO_GROUP_FIELD}|{SUBJECT_FIELD}", name)
+    ]
+    groups = [
+        (name, fields[name]) for name in others if name != timed[0] and fields[name].nunique() <= MOST_GROUPS
+    ]
     if not any(_follows_time(cells, times) for _, cells in groups):
         subjects.append(("title", stems))
     for label, candidates in ("subject", subjects), ("group", groups):

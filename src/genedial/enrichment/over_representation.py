@@ -27,7 +27,9 @@ class GeneSets:
 
     @classmethod
     def from_places(cls, genes: pd.Index, places: Integers, starts: Integers) -> "GeneSets":
-        members = sparse.csr_array((np.ones(len(places), np.float32), places, starts), (len(starts) - 1, len(genes)), copy=True)
+        members = sparse.csr_array(
+            (np.ones(len(places), np.float32), places, starts), (len(starts) - 1, len(genes)), copy=True
+        )
         members.sum_duplicates()
         members.data[:] = 1
         return cls(genes, members)
@@ -65,11 +67,15 @@ def hypergeometric_tail(at_least: Integers, total: int, marked: Integers, drawn:
         return log_factorial[n] - log_factorial[k] - log_factorial[n - k]
 
     hits, marked, tail = start[possible], marked[possible], np.zeros(len(start))
-    first = np.exp(log_choose(marked, hits) + log_choose(total - marked, drawn - hits) - log_choose(total, drawn))
+    first = np.exp(
+        log_choose(marked, hits) + log_choose(total - marked, drawn - hits) - log_choose(total, drawn)
+    )
     sums, term, active = np.ones(len(hits)), np.ones(len(hits)), np.arange(len(hits))
     while len(active):
         for _ in range(8):
-            term = term * (marked - hits) * (drawn - hits) / ((hits + 1.0) * (total - marked - drawn + hits + 1))
+            term = (
+                term * (marked - hits) * (drawn - hits) / ((hits + 1.0) * (total - marked - drawn + hits + 1))
+            )
             sums[active] += term
             hits = hits + 1
         going = term > 1e-16
@@ -96,9 +102,18 @@ def over_representation(
     0.00103
     """
     listed = listed & background
-    count, size, drawn, total = sets.count(listed), sets.count(background), int(listed.sum()), int(background.sum())
+    count, size, drawn, total = (
+        sets.count(listed),
+        sets.count(background),
+        int(listed.sum()),
+        int(background.sum()),
+    )
     eligible, p_value = (size >= min_size) & (size <= max_size), np.full(len(size), np.nan)
     spared = int(score == "ease")  # EASE takes one gene out of the hits and of the list
-    pairs, place = np.unique(size[eligible] * (total + 1) + np.maximum(count[eligible] - spared, 0), return_inverse=True)
-    p_value[eligible] = hypergeometric_tail(pairs % (total + 1), total, pairs // (total + 1), max(drawn - spared, 0))[place]
+    pairs, place = np.unique(
+        size[eligible] * (total + 1) + np.maximum(count[eligible] - spared, 0), return_inverse=True
+    )
+    p_value[eligible] = hypergeometric_tail(
+        pairs % (total + 1), total, pairs // (total + 1), max(drawn - spared, 0)
+    )[place]
     return Terms(count, size, size * drawn / max(total, 1), p_value, adjust(p_value, correction))

@@ -8,7 +8,12 @@ from genedial.multiple_testing import Correction, adjust
 
 
 def phase_concentration(
-    sets: GeneSets, angles: Floats, *, correction: Correction = "benjamini_hochberg", min_size: int = 5, max_size: int = 2500
+    sets: GeneSets,
+    angles: Floats,
+    *,
+    correction: Correction = "benjamini_hochberg",
+    min_size: int = 5,
+    max_size: int = 2500,
 ) -> tuple[Terms, Floats]:
     """Rayleigh's test on ranks round the circle, and each set's mean angle; NaN marks a gene with no angle.
 
@@ -16,7 +21,9 @@ def phase_concentration(
     """
     placed = np.flatnonzero(np.isfinite(angles))
     evenly, actual = np.zeros((2, len(angles)), complex)
-    evenly[placed[np.argsort(angles[placed], kind="stable")]] = np.exp(2j * np.pi * np.arange(len(placed)) / max(len(placed), 1))
+    evenly[placed[np.argsort(angles[placed], kind="stable")]] = np.exp(
+        2j * np.pi * np.arange(len(placed)) / max(len(placed), 1)
+    )
     actual[placed] = np.exp(1j * angles[placed])
     count, p_value = sets.count(np.isfinite(angles)), np.full(sets.members.shape[0], np.nan)
     eligible = (count >= min_size) & (count <= min(max_size, len(placed) / 2))

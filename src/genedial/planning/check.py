@@ -31,16 +31,26 @@ def _plan_published(context: Context) -> None:
 def _check_output(context: Context) -> None:
     output = Path(context.config.output).absolute()
     if not next(folder for folder in (output, *output.parents) if folder.exists()).is_dir():
-        context.problems.add(f"config: output {context.config.output!r} is a file, or lies under one. Name a folder.")
-    ours = [output / name for name in ("timecourse", "twocolor", "enrichment", "figures", "gene_lists", "work", "logs")]
+        context.problems.add(
+            f"config: output {context.config.output!r} is a file, or lies under one. Name a folder."
+        )
+    ours = [
+        output / name
+        for name in ("timecourse", "twocolor", "enrichment", "figures", "gene_lists", "work", "logs")
+    ]
     for path in context.sources.files:
         if any(path.absolute().is_relative_to(folder) for folder in ours):
-            context.problems.add(f"{path}: lies in a folder that a run overwrites. Move it, or change `output`.")
+            context.problems.add(
+                f"{path}: lies in a folder that a run overwrites. Move it, or change `output`."
+            )
 
 
 def _code_digests() -> dict[str, str]:
     """Snakemake does not see the modules that a rule calls, so each stage's digest goes into its params."""
-    sources = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path for path in PACKAGE.rglob("*.py")}
+    sources = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.rglob("*.py")
+    }
     texts = {module: path.read_text(encoding="utf-8") for module, path in sources.items()}
     assets = {path.name: checksum(path) for path in (PACKAGE / "report" / "assets").glob("*")}
     digests = {}
@@ -50,7 +60,9 @@ def _code_digests() -> dict[str, str]:
             if (module := waiting.pop()) in texts and module not in reached:
                 reached.add(module)
                 waiting += re.findall(r"from (genedial[\w.]*) import", texts[module])
-        digests[stage.rpartition(".")[2]] = digest([[texts[module] for module in sorted(reached)], "genedial.report.page" in reached and assets])
+        digests[stage.rpartition(".")[2]] = digest(
+            [[texts[module] for module in sorted(reached)], "genedial.report.page" in reached and assets]
+        )
     return digests
 
 
@@ -68,5 +80,7 @@ def make_plan(config: Config, store_inputs: bool = True) -> Plan:
             record = read_json(beside(path, "json")) if path.name in context.sources.urls else {}
             plan.inputs.append(record | {"file": str(path), "sha256": checksum(path)})
         code = [path for pattern in ("**/*.py", "report/assets/*") for path in PACKAGE.glob(pattern)]
-        plan.stamps = {str(path): stamp(path)[:2] for path in code} | {str(path): stamp(path) for path in context.sources.files}
+        plan.stamps = {str(path): stamp(path)[:2] for path in code} | {
+            str(path): stamp(path) for path in context.sources.files
+        }
     return plan

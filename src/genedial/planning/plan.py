@@ -17,7 +17,9 @@ class Plan:
     skipped: list[dict[str, Any]] = field(default_factory=list)  # kind, name, group, reason
     scale: str = "log2"
     time_unit: str = ""
-    slides: dict[str, dict[str, Any]] = field(default_factory=dict)  # file, cy3, cy5, experiment, spots, format
+    slides: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # file, cy3, cy5, experiment, spots, format
     contrasts: dict[str, dict[str, Any]] = field(default_factory=dict)  # name, test, reference, blocks
     collections: dict[str, dict[str, Any]] = field(default_factory=dict)  # name, sets, links
     symbols: str = ""

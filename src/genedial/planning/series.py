@@ -14,13 +14,19 @@ from genedial.planning.context import Context
 from genedial.readers.sheets import Sheet
 from genedial.timecourse.design import Samples, uncrossed_gap, why_incomparable, why_untestable
 
-CONTROL_LIKE = re.compile(r"(?i)(control|ref|asymptomatic|uninfected|not? .+|ctrl|ctl|placebo|mock|sham|vehicle|untreated|reference|healthy|wt|wild.?type|dmso)$")
+CONTROL_LIKE = re.compile(
+    r"(?i)(control|ref|asymptomatic|uninfected|not?"
+    r" .+|ctrl|ctl|placebo|mock|sham|vehicle|untreated|reference|healthy|wt|wild.?type|dmso)$"
+)
 MOST_GROUPS_FOR_ALL_PAIRS = 5
 
 
 def natural(label: str) -> list[Any]:
     """Sorts `subject 2` before `subject 10`."""
-    return [(int(part), part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", label))]
+    return [
+        (int(part), part) if index % 2 else part
+        for index, part in enumerate(re.split(r"([0-9]{1,18})", label))
+    ]
 
 
 def _labelled(sheet: Sheet) -> pd.DataFrame:
@@ -34,13 +40,23 @@ def _labelled(sheet: Sheet) -> pd.DataFrame:
 
 
 def _comparisons(context: Context, groups: list[str]) -> dict[str, list[str]]:
-    reference = context.config.timecourse.reference_group or next(filter(CONTROL_LIKE.match, groups), groups[0])
+    reference = context.config.timecourse.reference_group or next(
+        filter(CONTROL_LIKE.match, groups), groups[0]
+    )
     if reference not in groups:
-        context.problems.add(f"config: timecourse.reference_group is {reference!r}, but the groups are {examples(groups, 12)}.")
+        context.problems.add(
+            f"config: timecourse.reference_group is {reference!r}, but the groups are {examples(groups, 12)}."
+        )
         return {}
     ordered = [reference, *(group for group in groups if group != reference)]
-    pairs = [pair for pair in combinations(ordered, 2) if len(groups) <= MOST_GROUPS_FOR_ALL_PAIRS or pair[0] == reference]
-    return ({"all groups": ordered[::-1]} if len(groups) > 2 else {}) | {f"{second} vs {first}": [second, first] for first, second in pairs}
+    pairs = [
+        pair
+        for pair in combinations(ordered, 2)
+        if len(groups) <= MOST_GROUPS_FOR_ALL_PAIRS or pair[0] == reference
+    ]
+    return ({"all groups": ordered[::-1]} if len(groups) > 2 else {}) | {
+        f"{second} vs {first}": [second, first] for first, second in pairs
+    }
 
 
 def _samples(rows: pd.DataFrame) -> Samples:
@@ -67,15 +83,22 @@ def plan_series(context: Context, sheet: Sheet, inputs_of: Callable[[pd.DataFram
             "samples": own.filter(["sample", "time", "subject", "group", "batch", "sign"]).to_dict("list"),
         }
         times = np.unique(own["time"])
-        listed = ", ".join(f"{time:g}" for time in times) if len(times) <= 20 else f"{len(times)} times from {times[0]:g} to {times[-1]:g}"
+        listed = (
+            ", ".join(f"{time:g}" for time in times)
+            if len(times) <= 20
+            else f"{len(times)} times from {times[0]:g} to {times[-1]:g}"
+        )
         member = f" (group {group})" if group and group != name else ""
-        plan.design.append(f"  {kind} {name}{member}: {len(own)} samples at {listed} {plan.time_unit}".rstrip())
+        plan.design.append(
+            f"  {kind} {name}{member}: {len(own)} samples at {listed} {plan.time_unit}".rstrip()
+        )
 
     for name, own in by_series.items():
         if gap := uncrossed_gap(own["time"].to_numpy(), own["batch"].to_numpy()):
             context.problems.add(
-                f"{sheet.path}: batch is confounded with time in subject {name!r}: no batch has samples on both sides "
-                f"of {gap[0]:g} to {gap[1]:g}, so a change there cannot be told from a batch effect. Remove the batch column, or those samples."
+                f"{sheet.path}: batch is confounded with time in subject {name!r}: no batch has samples on"
+                f" both sides of {gap[0]:g} to {gap[1]:g}, so a change there cannot be told from a batch"
+                " effect. Remove the batch column, or those samples."
             )
         add("subject", name, own["group"].iloc[0], own, why_untestable(own["time"].to_numpy()))
 
@@ -93,7 +116,7 @@ def plan_series(context: Context, sheet: Sheet, inputs_of: Callable[[pd.DataFram
         advice = f"subject {plan.skipped[0]['name']!r} is too short: {plan.skipped[0]['reason']}."
         if len(by_series) > 1 and not _samples(rows).followed.any():
             advice = (
-                "every subject has one time. A subject is a whole series: if each sample is another animal or "
-                "culture, name the condition as its subject, or drop the subject column."
+                "every subject has one time. A subject is a whole series: if each sample is another animal or"
+                " culture, name the condition as its subject, or drop the subject column."
             )
         context.problems.add(f"{sheet.path}: nothing can be tested, because {advice}")

@@ -24,7 +24,11 @@ SCALE_WORDS = {
 
 def _collect_annotation(context: Context, matrix: Matrix) -> None:
     table = matrix.table
-    if named := [column for column, name in enumerate(table.header) if plain(name) in SYMBOL_COLUMNS and column != matrix.id_column]:
+    if named := [
+        column
+        for column, name in enumerate(table.header)
+        if plain(name) in SYMBOL_COLUMNS and column != matrix.id_column
+    ]:
         context.annotations.append(id_columns(table, matrix.id_column, named))
     if matrix.geo and (platform := matrix.geo.annotation):
         context.annotations.append(id_columns(platform, 0, list(range(1, len(platform.header)))))
@@ -38,25 +42,43 @@ def _values(context: Context, matrix: Matrix, samples: list[str]) -> tuple[list[
     if len(set(columns)) < len(columns):
         raise InputError(f"{path}: two of the sheet's samples name the same column. List each sample once.")
     values = matrix.table.numbers(columns)
-    if empty := [sample for sample, none in zip(samples, np.isnan(values).all(axis=0), strict=True) if none]:
+    if empty := [sample for sample, column in zip(samples, values.T, strict=True) if np.isnan(column).all()]:
         raise InputError(f"{path}: the samples {examples(empty)} have no values. Remove them from the sheet.")
     plan.scale = detect_scale(values) if setting == "auto" else setting
     if plan.scale == "counts" and (values < 0).any():
-        raise InputError(f"{path}: holds negative values, so it cannot hold counts. Change `timecourse.scale`.")
+        raise InputError(
+            f"{path}: holds negative values, so it cannot hold counts. Change `timecourse.scale`."
+        )
 
     ids = matrix.ids
     genes, values = one_row_per_gene(ids, values, add=plan.scale == "counts")
     if not genes:
         raise InputError(f"{path}: no row has a gene id in the first column.")
     plan.notes += matrix.notes()
-    plan.notes.append(f"The matrix holds {SCALE_WORDS[plan.scale]}" + (" (detected; `timecourse.scale` sets it)." if setting == "auto" else "."))
+    plan.notes.append(
+        f"The matrix holds {SCALE_WORDS[plan.scale]}"
+        + (" (detected; `timecourse.scale` sets it)." if setting == "auto" else ".")
+    )
     if repeats := len(ids) - ids.count("") - len(genes):
-        plan.notes.append(f"{repeats:,} rows repeat a gene id; the rows of an id are {'added' if plan.scale == 'counts' else 'averaged'}.")
-    if unused := [name for column, name in enumerate(matrix.table.header) if column not in {matrix.id_column, *columns}]:
-        plan.notes.append(f"{len(unused):,} columns of the matrix are not in the sheet and are left out: {examples(unused)}.")
+        plan.notes.append(
+            f"{repeats:,} rows repeat a gene id; the rows of an id are"
+            f" {'added' if plan.scale == 'counts' else 'averaged'}."
+        )
+    if unused := [
+        name for column, name in enumerate(matrix.table.header) if column not in {matrix.id_column, *columns}
+    ]:
+        plan.notes.append(
+            f"{len(unused):,} columns of the matrix are not in the sheet and are left out:"
+            f" {examples(unused)}."
+        )
     if plan.scale == "linear" and (low := int((values <= 0).sum())):
-        plan.notes.append(f"{low:,} values are zero or less. Under 1% of a subject's are taken as missing; with more, 1 is added before logging.")
-    plan.design.append(f"Time course: {len(genes):,} genes × {len(samples):,} samples, {np.isnan(values).mean():.1%} missing")
+        plan.notes.append(
+            f"{low:,} values are zero or less. Under 1% of a subject's are taken as missing; with more, 1 is"
+            " added before logging."
+        )
+    plan.design.append(
+        f"Time course: {len(genes):,} genes × {len(samples):,} samples, {np.isnan(values).mean():.1%} missing"
+    )
     return genes, values
 
 
@@ -64,8 +86,11 @@ def plan_timecourse(context: Context) -> None:
     settings, problems = context.config.timecourse, context.problems
     if settings.expression is None or settings.samples is None:
         return
-    matrix_path, sheet_path = context.sources.path(settings.expression), context.sources.path(settings.samples)
-    sheet, samples, genes, values = None, [], [], np.empty((0, 0))
+    matrix_path, sheet_path = (
+        context.sources.path(settings.expression),
+        context.sources.path(settings.samples),
+    )
+    sheet, samples, genes, values = None, list[str](), list[str](), np.empty((0, 0))
     with problems.collect():
         if not context.sources.is_pending(sheet_path):
             sheet = read_sample_sheet(sheet_path, problems)

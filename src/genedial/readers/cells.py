@@ -11,9 +11,37 @@ import pyarrow.compute as pc
 from genedial.arrays import Floats
 from genedial.errors import InputError, examples
 
-MISSING = ["", "na", "n/a", "nan", "null", "none", "error", "-", "--", ".", "?", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?"]
+MISSING = [
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "error",
+    "-",
+    "--",
+    ".",
+    "?",
+    "#n/a",
+    "#na",
+    "#nv",
+    "#div/0!",
+    "#value!",
+    "#num!",
+    "#ref!",
+    "#name?",
+]
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
-SECONDS = {"s": 1, "min": 60, "h": 3600, "days": 86_400, "weeks": 604_800, "months": 2_629_800, "years": 31_557_600}
+SECONDS = {
+    "s": 1,
+    "min": 60,
+    "h": 3600,
+    "days": 86_400,
+    "weeks": 604_800,
+    "months": 2_629_800,
+    "years": 31_557_600,
+}
 UNIT_WORDS = {
     "s": "s sec secs second seconds",
     "min": "m min mins minute minutes '",
@@ -26,7 +54,10 @@ UNIT_WORDS = {
 UNITS = {word: unit for unit, words in UNIT_WORDS.items() for word in words.split()}
 TIME = re.compile(r"(?:([a-z]+)[\s_=.]*)?([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?)[\s_]*([a-z']+)?\.?")
 MONTH = "(jan|feb|mar|mär|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
-DATE_LIKE = rf"(?i)^(\d{{1,2}}[-. ]{{1,2}}{MONTH}(-\d{{2,4}})?|{MONTH}-\d{{1,2}}|\d{{4}}-\d\d-\d\d( .*)?|\d{{1,2}}/\d{{1,2}}/\d{{2,4}})$"
+DATE_LIKE = (
+    rf"(?i)^(\d{{1,2}}[-. ]{{1,2}}{MONTH}(-\d{{2,4}})?|{MONTH}-\d{{1,2}}|\d{{4}}-\d\d-\d\d("
+    r" .*)?|\d{1,2}/\d{1,2}/\d{2,4})$"
+)
 
 
 def _matching(cells: pa.Array, pattern: str) -> pa.Array:
@@ -69,7 +100,8 @@ def parse_numbers(cells: pa.Array, semicolons: bool, where: Callable[[int], str]
         wrong = pc.index(pc.match_substring_regex(cells, NUMBER), False).as_py()
         if wrong >= 0:
             raise InputError(
-                f"{where(wrong)}: {cells[wrong].as_py()[:60]!r} is not a number. Correct it, or leave it empty."
+                f"{where(wrong)}: {cells[wrong].as_py()[:60]!r} is not a number. Correct it, or leave it"
+                " empty."
             ) from None
         numbers = cells.cast(pa.float64())
     values = numbers.to_numpy(zero_copy_only=False)
@@ -95,16 +127,21 @@ def parse_times(cells: list[str], where: Callable[[int], str]) -> tuple[list[flo
     if unreadable:
         raise InputError(
             *(
-                f"{where(row)}: {cell!r} is not a time. Give its time as a number, such as -24 or 6 h, or remove the row."
+                f"{where(row)}: {cell!r} is not a time. Give its time as a number, such as -24 or 6 h, or"
+                " remove the row."
                 for cell, row in list(reversed(unreadable.items()))[:10]
             )
         )
     times = [time for time in parsed if time]
     units = Counter(unit for _, unit in times if unit)
     if len(units) > 1 and (bare := [row for row, (number, unit) in enumerate(times) if number and not unit]):
-        raise InputError(f"{where(bare[0])}: {cells[bare[0]]!r} has no unit, and others have {examples(units)}. Add one.")
+        raise InputError(
+            f"{where(bare[0])}: {cells[bare[0]]!r} has no unit, beside {examples(units)}. Add one."
+        )
     common = max(sorted(units), key=units.__getitem__, default="")
-    return [round(number * SECONDS[unit] / SECONDS[common], 9) if unit else number for number, unit in times], common
+    return [
+        round(number * SECONDS[unit] / SECONDS[common], 9) if unit else number for number, unit in times
+    ], common
 
 
 def near_duplicates(labels: Iterable[str]) -> list[list[str]]:

@@ -29,7 +29,9 @@ def read_config_file(path: Path) -> dict[str, Any]:
         node = yaml.compose(read_text(path), yaml.SafeLoader)
     except yaml.YAMLError as error:
         reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise InputError(f"{path}: not valid YAML: {reason} Indent with spaces, and put a space after each colon.") from None
+        raise InputError(
+            f"{path}: not valid YAML: {reason} Indent with spaces, and put a space after each colon."
+        ) from None
     if not isinstance(node, yaml.MappingNode):
         raise InputError(f"{path}: must hold settings, one `key: value` to a line.")
     return _value(path, node)

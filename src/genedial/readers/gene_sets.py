@@ -25,10 +25,14 @@ class Collection:
     aliases: dict[str, str]  # other ids of the members, such as a GAF's symbols
 
 
-def _collection(path: Path, names: dict[str, str], members: dict[str, list[str]], aliases: dict[str, str]) -> Collection:
+def _collection(
+    path: Path, names: dict[str, str], members: dict[str, list[str]], aliases: dict[str, str]
+) -> Collection:
     terms = sorted(term for term, genes in members.items() if genes)
     if not terms:
-        raise InputError(f"{path}: holds no gene set. A GMT line has a name, a description and genes, parted by tabs.")
+        raise InputError(
+            f"{path}: holds no gene set. A GMT line has a name, a description and genes, parted by tabs."
+        )
     lists = pa.array([members[term] for term in terms], pa.list_(pa.string()))
     lists = pa.ListArray.from_arrays(lists.offsets, pc.utf8_trim_whitespace(lists.values))
     return Collection(terms, [names.get(term, term) for term in terms], lists, aliases)
@@ -57,7 +61,7 @@ def read_gmt(path: Path) -> Collection:
 
 def read_obo(path: Path) -> tuple[dict[str, str], dict[str, set[str]], dict[str, str]]:
     """Names, parents over is_a and part_of, and the current id of each alt_id."""
-    names, parents, current = {}, {}, {}
+    names, parents, current = {}, {}, dict[str, str]()
     for stanza in re.split(r"(?m)^(?=\[)", read_text(path)):
         term = re.search(r"(?m)^id: *(\S+)", stanza)
         if not stanza.startswith("[Term]") or not term or re.search(r"(?m)^is_obsolete: *true", stanza):
@@ -77,11 +81,18 @@ def read_go(gaf: Path, obo: Path, aspect: str) -> Collection:
     aliases: dict[str, str] = {}
     for line in read_text(gaf).split("\n"):
         cells = line.split("\t")
-        if line.startswith("!") or len(cells) < 11 or cells[8] != GO_ASPECTS[aspect] or "NOT" in cells[3].upper().split("|"):
+        if (
+            line.startswith("!")
+            or len(cells) < 11
+            or cells[8] != GO_ASPECTS[aspect]
+            or "NOT" in cells[3].upper().split("|")
+        ):
             continue
         if (term := current.get(cells[4], cells[4])) in names:
             genes[term].add(cells[2])
-            aliases[cells[1]] = aliases[cells[10].partition("|")[0]] = cells[2]  # yeast's ORF is the first synonym
+            aliases[cells[1]] = aliases[cells[10].partition("|")[0]] = cells[
+                2
+            ]  # yeast's ORF is the first synonym
     if not genes:
         raise InputError(f"{gaf}: no annotation of aspect {aspect} names a term of {obo}. Is it a GAF file?")
     try:
@@ -97,7 +108,11 @@ def read_go(gaf: Path, obo: Path, aspect: str) -> Collection:
 
 def read_reactome_table(path: Path, species: str) -> Collection:
     """NCBI2Reactome_All_Levels.txt: Entrez id, pathway id, link, name, evidence, species."""
-    rows = [cells for line in read_text(path).split("\n") if len(cells := line.split("\t")) >= 6 and cells[5].strip() == species]
+    rows = [
+        cells
+        for line in read_text(path).split("\n")
+        if len(cells := line.split("\t")) >= 6 and cells[5].strip() == species
+    ]
     if not rows:
         raise InputError(f"{path}: Reactome has no pathways for {species}.")
     members: dict[str, list[str]] = defaultdict(list)

@@ -25,7 +25,9 @@ class GeoStudy:
 
 
 def is_geo(text: str) -> bool:
-    return bool(re.match(r'(?i)\s*"?(![a-z]+_|\^(database|series|dataset|platform|sample|annotation))', text[:200]))
+    return bool(
+        re.match(r'(?i)\s*"?(![a-z]+_|\^(database|series|dataset|platform|sample|annotation))', text[:200])
+    )
 
 
 def _marked_table(path: Path, text: str, kind: str) -> Table | None:
@@ -34,9 +36,15 @@ def _marked_table(path: Path, text: str, kind: str) -> Table | None:
         return None
     end = text.find(f"!{kind}_table_end", begin.end())
     if end < 0:
-        raise InputError(f"{path}: the table has no end marker, so the file was cut short. Download it again.")
+        raise InputError(
+            f"{path}: the table has no end marker, so the file was cut short. Download it again."
+        )
     body = text[begin.end() : end].rstrip('"')
-    return parse_table(path, body, lines_before=text.count("\n", 0, begin.end())) if body.strip().count("\n") else None
+    return (
+        parse_table(path, body, lines_before=text.count("\n", 0, begin.end()))
+        if body.strip().count("\n")
+        else None
+    )
 
 
 def _note(fields: dict[str, str], key: str, value: str) -> None:
@@ -57,7 +65,10 @@ def _study(path: Path, table: Table | None, samples: Metadata, annotation: Table
         )
     platforms = sorted({fields.pop("platform_id", "") for fields in samples.values()})
     if len(platforms) > 1:
-        raise InputError(f"{path}: its samples are on the platforms {examples(platforms)}. Use one platform's series matrix.")
+        raise InputError(
+            f"{path}: its samples are on the platforms {examples(platforms)}. Use one platform's series"
+            " matrix."
+        )
     organisms = sorted({fields.pop("organism_ch1", "") for fields in samples.values()})
     return GeoStudy(table, samples, "".join(platforms), "".join(organisms[-1:]), annotation)
 
@@ -80,7 +91,7 @@ def _attributes(section: str) -> list[tuple[str, str]]:
 def _soft(path: Path, text: str) -> GeoStudy:
     samples: Metadata = defaultdict(dict)
     values: dict[str, pd.Series] = {}
-    annotation, table, dataset = None, None, {}
+    annotation, table, dataset = None, None, dict[str, str]()
     for section in re.split(r"(?m)^\^", text)[1:]:
         kind, _, name = (part.strip() for part in section.partition("\n")[0].partition("="))
         attributes = _attributes(section)
@@ -100,10 +111,17 @@ def _soft(path: Path, text: str) -> GeoStudy:
             case "dataset":
                 dataset |= dict(attributes)
                 unmarked = re.search(r"(?m)^ID_REF\t", section)  # early DataSets have no markers
-                table = _marked_table(path, section, "dataset") or (parse_table(path, section[unmarked.start() :]) if unmarked else table)
+                table = _marked_table(path, section, "dataset") or (
+                    parse_table(path, section[unmarked.start() :]) if unmarked else table
+                )
     if table:
-        shared = {"platform_id": dataset.get("!dataset_platform", ""), "organism_ch1": dataset.get("!dataset_sample_organism", dataset.get("!dataset_organism", ""))}
-        return _study(path, table, {name: samples[name] | shared for name in table.header if name.startswith("GSM")})
+        shared = {
+            "platform_id": dataset.get("!dataset_platform", ""),
+            "organism_ch1": dataset.get("!dataset_sample_organism", dataset.get("!dataset_organism", "")),
+        }
+        return _study(
+            path, table, {name: samples[name] | shared for name in table.header if name.startswith("GSM")}
+        )
     if values:
         frame = pd.DataFrame(values).fillna("")
         columns = [pa.array(list(cells), pa.string()) for cells in (frame.index, *frame.to_numpy().T)]

@@ -17,7 +17,18 @@ from genedial.readers.table import Table, is_text, parse_table, plain, read_tabl
 from genedial.readers.text import read_text
 
 ID_COLUMNS = ("ID_REF", "probe_id", "gene_id", "id", "gene")
-NUMERIC_ANNOTATION = {"length", "start", "end", "chr", "chromosome", "entrez", "entrezid", "entrezgene", "geneid", "identifier"}
+NUMERIC_ANNOTATION = {
+    "length",
+    "start",
+    "end",
+    "chr",
+    "chromosome",
+    "entrez",
+    "entrezid",
+    "entrezgene",
+    "geneid",
+    "identifier",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,11 @@ class Matrix:
             return sum(bool(re.match(NUMBER, cell.replace(",", ""))) for cell in cells) >= 0.8 * len(cells)
 
         named = enumerate(self.table.header)
-        return [column for column, name in named if column > self.id_column and plain(name) not in NUMERIC_ANNOTATION and numeric(column)]
+        return [
+            column
+            for column, name in named
+            if column > self.id_column and plain(name) not in NUMERIC_ANNOTATION and numeric(column)
+        ]
 
     def columns_of(self, samples: Sequence[str]) -> list[int]:
         """Each sample's column, by its name, its GEO title, or its name in another case."""
@@ -53,9 +68,14 @@ class Matrix:
         found = [exact.get(sample) or folded.get(sample.casefold(), set()) for sample in samples]
         problems, path = Problems(), self.table.path
         if absent := [sample for sample, columns in zip(samples, found, strict=True) if not columns]:
-            problems.add(f"{path}: has no column for the sheet's samples {examples(absent, 10)}. Its columns are {examples(self.table.header)}.")
+            problems.add(
+                f"{path}: has no column for the sheet's samples {examples(absent, 10)}. Its columns are"
+                f" {examples(self.table.header)}."
+            )
         if repeated := [sample for sample, columns in zip(samples, found, strict=True) if len(columns) > 1]:
-            problems.add(f"{path}: more than one column is called {examples(repeated)}. Rename or remove one.")
+            problems.add(
+                f"{path}: more than one column is called {examples(repeated)}. Rename or remove one."
+            )
         problems.raise_any()
         return [min(columns) for columns in found]
 
@@ -63,8 +83,8 @@ class Matrix:
         ids, notes = self.table.text(self.id_column), []
         if damaged := ids.filter(pc.match_substring_regex(ids, DATE_LIKE)).to_pylist():
             notes.append(
-                f"{len(damaged):,} gene ids look like dates ({examples(damaged)}): a spreadsheet has probably "
-                "damaged them. They are kept as they are; restore them from the original file."
+                f"{len(damaged):,} gene ids look like dates ({examples(damaged)}): a spreadsheet has probably"
+                " damaged them. They are kept as they are; restore them from the original file."
             )
         if unnamed := pc.sum(pc.equal(ids, "")).as_py():
             notes.append(f"{unnamed:,} rows of the matrix have no gene id and are left out.")
@@ -80,12 +100,20 @@ def read_matrix(path: Path, samples: Sequence[str] = ()) -> Matrix:
     table = read_table(path, samples) if text is None else parse_table(path, text, samples)
     names, first = [plain(name) for name in table.header], table.text(0)[:20].to_pylist()
     named = [names.index(name) for name in map(plain, ID_COLUMNS) if name in names]
-    numbered = not names[0] and any(first == [str(row + start) for row in range(len(first))] for start in (0, 1))
+    numbered = not names[0] and any(
+        first == [str(row + start) for row in range(len(first))] for start in (0, 1)
+    )
     if table.header[0] in samples:
         if not named:
-            raise InputError(f"{path}: its first column, {table.header[0]!r}, is a sample. It must hold the gene ids.")
+            raise InputError(
+                f"{path}: its first column, {table.header[0]!r}, is a sample. It must hold the gene ids."
+            )
         return Matrix(table, None, named[0])
-    return Matrix(table, None, int(numbered and len(names) > 1 and (1 in named or 1 not in Matrix(table, None, 0).sample_columns())))
+    return Matrix(
+        table,
+        None,
+        int(numbered and len(names) > 1 and (1 in named or 1 not in Matrix(table, None, 0).sample_columns())),
+    )
 
 
 def one_row_per_gene(ids: list[str], values: Floats, add: bool) -> tuple[list[str], Floats]:

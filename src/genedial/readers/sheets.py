@@ -26,8 +26,10 @@ class Sheet:
     time_unit: str
 
 
-def _column(table: Table, problems: Problems, *names: str, required: bool = False, unique: bool = False) -> list[str] | None:
-    cells = None
+def _column(
+    table: Table, problems: Problems, *names: str, required: bool = False, unique: bool = False
+) -> list[str] | None:
+    cells: list[str] = []
     with problems.collect():
         column = table.require(*names) if required else table.find(*names)
         if column is None or not any(cells := table.text(column).to_pylist()):
@@ -35,15 +37,20 @@ def _column(table: Table, problems: Problems, *names: str, required: bool = Fals
                 problems.add(f"{table.path}: the column {names[0]!r} is empty. Fill it in.")
             return None
         if "" in cells:
-            problems.add(f"{table.where(cells.index(''), column)}: empty, as are {cells.count('') - 1} more. Fill in every row.")
+            problems.add(
+                f"{table.where(cells.index(''), column)}: empty, as are {cells.count('') - 1} more. Fill in"
+                " every row."
+            )
         if unique and (twice := [cell for cell, count in Counter(cells).items() if count > 1 and cell]):
             problems.add(f"{table.path}: {examples(twice)} listed twice under {names[0]!r}. List each once.")
-    return cells
+    return cells or None
 
 
 def _check_spelling(path: Path, labels: list[str], problems: Problems) -> None:
     for spellings in near_duplicates(labels):
-        problems.add(f"{path}: {examples(spellings)} differ only in case or spacing. Spell them alike, or rename one.")
+        problems.add(
+            f"{path}: {examples(spellings)} differ only in case or spacing. Spell them alike, or rename one."
+        )
 
 
 def _sheet(table: Table, columns: dict[str, list[str] | None], needs_time: bool, problems: Problems) -> Sheet:
@@ -52,7 +59,11 @@ def _sheet(table: Table, columns: dict[str, list[str] | None], needs_time: bool,
     for label in (*LABELS, "experiment"):
         _check_spelling(table.path, columns.get(label) or [], problems)
     rows, unit = pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None}), ""
-    with_unit = [(name, found[1]) for name in table.header if (found := re.fullmatch(r"(?i)time[\s_(\[]+(\w+)[)\]]?", name))]
+    with_unit = [
+        (name, found[1])
+        for name in table.header
+        if (found := re.fullmatch(r"(?i)time[\s_(\[]+(\w+)[)\]]?", name))
+    ]
     with_unit = [(name, UNITS[word.lower()]) for name, word in with_unit if word.lower() in UNITS][:1]
     names = (*TIME, *(name for name, _ in with_unit))
     if (cells := _column(table, problems, *names, required=needs_time)) and all(cells):
@@ -64,7 +75,9 @@ def _sheet(table: Table, columns: dict[str, list[str] | None], needs_time: bool,
 def read_sample_sheet(path: Path, problems: Problems) -> Sheet:
     """Mistakes go to `problems`, and what could be read is returned, so that the check can go on."""
     table = read_table(path, (*SAMPLE, *TIME, *LABELS))
-    return _sheet(table, {"sample": _column(table, problems, *SAMPLE, required=True, unique=True)}, True, problems)
+    return _sheet(
+        table, {"sample": _column(table, problems, *SAMPLE, required=True, unique=True)}, True, problems
+    )
 
 
 def read_slide_sheet(path: Path, problems: Problems) -> Sheet:

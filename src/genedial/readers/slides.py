@@ -46,7 +46,9 @@ def _spots(table: Table, layout: Format) -> pd.DataFrame:
         table.require(layout.columns[channel])
     if (found.get("cy5_background") is None) != (found.get("cy3_background") is None):
         raise InputError(f"{table.path}: has a background for one channel only. Give both, or neither.")
-    measured = {name: column for name, column in found.items() if name.startswith("cy") and column is not None}
+    measured = {
+        name: column for name, column in found.items() if name.startswith("cy") and column is not None
+    }
     spots = pd.DataFrame(table.numbers(list(measured.values())), columns=list(measured))
     unmeasured = spots.isna().any(axis=1).to_numpy()
     for name in POSITION:
@@ -57,12 +59,16 @@ def _spots(table: Table, layout: Format) -> pd.DataFrame:
     spots["gene"], spots["name"] = (table.text(found.get(name)).to_pandas() for name in ("id", "name"))
     saturated = layout.saturated | (spots["cy5"] == FULL_SCALE) | (spots["cy3"] == FULL_SCALE)
     reasons = [unmeasured, np.broadcast_to(layout.bad, len(spots)), saturated.to_numpy()]
-    spots["dropped"] = pd.array(["", "no value", "flagged", "saturated"], dtype="str").take(np.select(reasons, [1, 2, 3]))
+    spots["dropped"] = pd.array(["", "no value", "flagged", "saturated"], dtype="str").take(
+        np.select(reasons, [1, 2, 3])
+    )
     spots["control"] = layout.control
     return spots
 
 
-def _join(path: Path, spots: pd.DataFrame, other_path: Path, other: pd.DataFrame, on: list[str]) -> pd.DataFrame:
+def _join(
+    path: Path, spots: pd.DataFrame, other_path: Path, other: pd.DataFrame, on: list[str]
+) -> pd.DataFrame:
     """`other`'s row for each spot, by position: files need not list their spots in one order."""
     if other.duplicated(on).any():
         raise InputError(f"{other_path}: two rows have the same block, row and column.")
@@ -70,8 +76,8 @@ def _join(path: Path, spots: pd.DataFrame, other_path: Path, other: pd.DataFrame
     if (unmatched := joined["_merge"] != "both").any():
         block, row, column = joined.loc[unmatched, POSITION].iloc[0]
         raise InputError(
-            f"{path}: {unmatched.sum():,} spots are not in {other_path}, the first at block {block}, row {row}, "
-            f"column {column}. Check that the two files belong together."
+            f"{path}: {unmatched.sum():,} spots are not in {other_path}, the first at block {block}, row"
+            f" {row}, column {column}. Check that the two files belong together."
         )
     return joined
 
@@ -81,11 +87,16 @@ def read_layout(path: Path) -> pd.DataFrame:
     table = read_table(path, [*POSITION, "id", "name"])
     places = np.nan_to_num(table.numbers([table.require(name) for name in POSITION]))
     layout = pd.DataFrame(np.clip(places, -1e9, 1e9).astype(np.int64), columns=POSITION)
-    return layout.assign(gene=table.text(table.require("id")).to_pandas(), name=table.text(table.find("name")).to_pandas())
+    return layout.assign(
+        gene=table.text(table.require("id")).to_pandas(), name=table.text(table.find("name")).to_pandas()
+    )
 
 
 def read_slide(
-    path: Path, cy3_path: Path | None = None, layout: tuple[Path, pd.DataFrame] | None = None, columns: dict[str, str] | None = None
+    path: Path,
+    cy3_path: Path | None = None,
+    layout: tuple[Path, pd.DataFrame] | None = None,
+    columns: dict[str, str] | None = None,
 ) -> Slide:
     """Spots come sorted by gene, so that the file's row order changes nothing."""
     expected = list(columns.values()) if columns else [name for names, _ in SIGNATURES for name in names]
@@ -97,7 +108,9 @@ def read_slide(
 
     if described.name == "ImaGene":
         if cy3_path is None:
-            raise InputError(f"{path}: ImaGene writes a file per channel. List both, under `file_cy3` and `file_cy5`.")
+            raise InputError(
+                f"{path}: ImaGene writes a file per channel. List both, under `file_cy3` and `file_cy5`."
+            )
         green_table = _spot_table(cy3_path, expected)
         green = _spots(green_table, recognise(green_table)).assign(empty=numbers(green_table, "Flag") != 0)
         _join(cy3_path, green, path, spots, [*POSITION, "gene"])

@@ -44,7 +44,10 @@ class Table:
         plain_header = [plain(name) for name in self.header]
         for name in map(plain, names):
             if plain_header.count(name) > 1:
-                raise InputError(f"{self.path}: two columns are called {self.header[plain_header.index(name)]!r}. Keep one.")
+                raise InputError(
+                    f"{self.path}: two columns are called {self.header[plain_header.index(name)]!r}. Keep"
+                    " one."
+                )
             if name in plain_header:
                 return plain_header.index(name)
         return None
@@ -66,17 +69,31 @@ class Table:
         """Row × column."""
         rows = len(self.lines)
         cells = pa.concat_arrays([self.columns[column].cast(pa.string()) for column in columns])
-        values = parse_numbers(cells, self.semicolons, lambda cell: self.where(cell % rows, columns[cell // rows]))
+        values = parse_numbers(
+            cells, self.semicolons, lambda cell: self.where(cell % rows, columns[cell // rows])
+        )
         return values.reshape(len(columns), rows).T
 
     def take(self, rows: Integers) -> "Table":
-        return Table(self.path, self.header, [column.take(rows) for column in self.columns], self.lines[rows], self.semicolons)
+        return Table(
+            self.path,
+            self.header,
+            [column.take(rows) for column in self.columns],
+            self.lines[rows],
+            self.semicolons,
+        )
 
 
 def split(line: str, delimiter: str) -> list[str]:
     if delimiter == "\t":  # quotes are not trusted here: names hold stray ones
-        return [cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in line.split("\t")]
-    return next(csv.reader([line.strip() if delimiter == " " else line], delimiter=delimiter, skipinitialspace=True), [])
+        return [
+            cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+            for cell in line.split("\t")
+        ]
+    return next(
+        csv.reader([line.strip() if delimiter == " " else line], delimiter=delimiter, skipinitialspace=True),
+        [],
+    )
 
 
 def _header_row(rows: list[list[str]], expected: Collection[str]) -> tuple[int, int]:
@@ -87,7 +104,11 @@ def _header_row(rows: list[list[str]], expected: Collection[str]) -> tuple[int, 
         return max(matches), matches.index(max(matches))
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = Counter(count for count in filled if count).most_common(1)
-    full = [row for row, count in enumerate(filled) if count and count >= min(usual[0][0], max(2, 0.6 * usual[0][0]))]
+    full = [
+        row
+        for row, count in enumerate(filled)
+        if count and count >= min(usual[0][0], max(2, 0.6 * usual[0][0]))
+    ]
     return 0, next((row for row in full if not rows[row][0].startswith("# ")), 0)
 
 
@@ -113,10 +134,15 @@ def _from_rows(rows: list[list[str]]) -> list[pa.Array]:
     width = max(map(len, rows), default=0)
     if width > MOST_SAMPLES + 100 or width * len(rows) > 20 * sum(map(len, rows)) + 1_000_000:
         raise csv.Error(f"a line has {width:,} cells")
-    return [pa.array([row[column] if column < len(row) else "" for row in rows], pa.string()) for column in range(width)]
+    return [
+        pa.array([row[column] if column < len(row) else "" for row in rows], pa.string())
+        for column in range(width)
+    ]
 
 
-def _tidy(path: Path, header: list[str], columns: list[pa.Array], first_line: int, semicolons: bool = False) -> Table:
+def _tidy(
+    path: Path, header: list[str], columns: list[pa.Array], first_line: int, semicolons: bool = False
+) -> Table:
     """Drop empty rows and trailing separators, and complete R's short header."""
     header = [name.strip() for name in header]
     if len(header) > MOST_SAMPLES + 100 or (columns and len(columns[0]) > MOST_GENES):
@@ -139,7 +165,9 @@ def _tidy(path: Path, header: list[str], columns: list[pa.Array], first_line: in
         header = ["", *header]
     if len(columns) > len(header):
         line = first_line + int(np.argmax(used(columns[-1])))
-        raise InputError(f"{path}, line {line}: more cells than the header's {len(header)}. Look for a stray separator.")
+        raise InputError(
+            f"{path}, line {line}: more cells than the header's {len(header)}. Look for a stray separator."
+        )
     columns += [pa.repeat("", len(filled))] * (len(header) - len(columns))
     while not header[0] and len(header) > 1 and not used(columns[0]).any():
         header, columns = header[1:], columns[1:]
@@ -161,13 +189,22 @@ def _parse_body(path: Path, body: str, delimiter: str, first_line: int) -> list[
         except pa.ArrowInvalid:
             pass  # rows of unequal length, which the csv module takes
         else:
-            return [_unquoted(column.combine_chunks()) if quoted else column.combine_chunks() for column in parsed.columns]
+            return [
+                _unquoted(column.combine_chunks()) if quoted else column.combine_chunks()
+                for column in parsed.columns
+            ]
     if delimiter in "\t ":
         rows = [split(line, delimiter) for line in body.split("\n")]
     else:
         rows = list(csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True))
-    if len(rows) > 2 and not body.endswith("\n") and 1 < len(rows[-1]) < min(len(row) for row in rows[:-1] if row != [""]):
-        raise InputError(f"{path}, line {first_line + len(rows) - 1}: the file ends in mid-row. It was cut short.")
+    if (
+        len(rows) > 2
+        and not body.endswith("\n")
+        and 1 < len(rows[-1]) < min(len(row) for row in rows[:-1] if row != [""])
+    ):
+        raise InputError(
+            f"{path}, line {first_line + len(rows) - 1}: the file ends in mid-row. It was cut short."
+        )
     return _from_rows(rows)
 
 
@@ -185,13 +222,18 @@ def parse_table(path: Path, text: str, expected: Collection[str] = (), lines_bef
     try:
         lines = text[:4_000_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
         delimiter, header = _delimiter(lines, expected)
-        first_line, body = lines_before + header + 2, text[sum(len(line) + 1 for line in lines[: header + 1]) :]
+        first_line, body = (
+            lines_before + header + 2,
+            text[sum(len(line) + 1 for line in lines[: header + 1]) :],
+        )
         columns = _parse_body(path, body, delimiter, first_line)
         return _tidy(path, split(lines[header], delimiter), columns, first_line, delimiter == ";")
     except (csv.Error, ValueError) as error:
         if isinstance(error, InputError):
             raise
-        raise InputError(f"{path}: cannot be read as a table ({error}). Look for an unclosed quote.") from None
+        raise InputError(
+            f"{path}: cannot be read as a table ({error}). Look for an unclosed quote."
+        ) from None
 
 
 def _read_workbook(path: Path, expected: Collection[str]) -> Table:
@@ -203,10 +245,15 @@ def _read_workbook(path: Path, expected: Collection[str]) -> Table:
             check_size(path, sum(entry.file_size for entry in archive.infolist()))
     book = python_calamine.load_workbook(str(path))
     sheets = [
-        [[as_text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
+        [
+            [as_text(cell) for cell in row]
+            for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        ]
         for name in book.sheet_names
     ]
-    rows = max(sheets, key=lambda rows: (_header_row(rows[:HEADER_WITHIN], expected)[0], len(rows) > 1)) or [[]]
+    rows = max(sheets, key=lambda rows: (_header_row(rows[:HEADER_WITHIN], expected)[0], len(rows) > 1)) or [
+        []
+    ]
     header = _header_row(rows[:HEADER_WITHIN], expected)[1]
     return _tidy(path, rows[header], _from_rows(rows[header + 1 :]), header + 2)
 
@@ -217,7 +264,10 @@ def _read_parquet(path: Path) -> Table:
     frame = pyarrow.parquet.read_table(path).to_pandas()
     if frame.index.name or frame.index.dtype.kind != "i":
         frame = frame.reset_index()
-    columns = [pa.array(column.to_numpy(), from_pandas=True).cast(pa.string()).fill_null("") for _, column in frame.items()]
+    columns = [
+        pa.array(column.to_numpy(), from_pandas=True).cast(pa.string()).fill_null("")
+        for _, column in frame.items()
+    ]
     return _tidy(path, [str(name) for name in frame.columns], columns, 1)
 
 
@@ -231,5 +281,11 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Table:
     check_file(path)
     try:
         return _read_parquet(path) if path.suffix.lower() == ".parquet" else _read_workbook(path, expected)
-    except (pa.ArrowException, python_calamine.CalamineError, zipfile.BadZipFile, csv.Error, OSError) as error:
+    except (
+        pa.ArrowException,
+        python_calamine.CalamineError,
+        zipfile.BadZipFile,
+        csv.Error,
+        OSError,
+    ) as error:
         raise InputError(f"{path}: cannot be read as {path.suffix} ({error}).") from None

@@ -1,4 +1,4 @@
-"""The report as data. A figure is described once, then drawn by Plotly in the page and matplotlib on paper."""
+"""The report as data. A figure is described once; Plotly draws it in the page, and matplotlib on paper."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -47,7 +47,7 @@ def gene_labels(genes: pd.DataFrame) -> list[str]:
 
 @dataclass
 class Mark:
-    """`band` fills from y to `upper`. `image` has one row of `z` per y, and `z_range` across its `colours`."""
+    """`band` fills from y to `upper`. `image` has a row of `z` per y, and `z_range` across its `colours`."""
 
     kind: Literal["points", "line", "band", "bars", "image"]
     x: Any
@@ -98,12 +98,19 @@ class Table:
     type: str = "table"
 
     @classmethod
-    def of(cls, title: str, frame: pd.DataFrame, headings: dict[str, str], note: str = "", most: int = 100) -> "Table":
+    def of(
+        cls, title: str, frame: pd.DataFrame, headings: dict[str, str], note: str = "", most: int = 100
+    ) -> "Table":
         """The columns in `headings` that hold anything."""
         shown = frame.head(most).reindex(columns=list(headings)).astype(object)
         shown = shown.where(shown.notna(), None)
-        shown = shown.loc[:, [not len(shown) or any(cell not in (None, "") for cell in shown[column]) for column in shown]]
-        rows = [[float(f"{cell:.4g}") if isinstance(cell, float) and cell % 1 else cell for cell in row] for row in shown.to_numpy().tolist()]
+        shown = shown.loc[
+            :, [not len(shown) or any(cell not in (None, "") for cell in shown[column]) for column in shown]
+        ]
+        rows = [
+            [float(f"{cell:.4g}") if isinstance(cell, float) and cell % 1 else cell for cell in row]
+            for row in shown.to_numpy().tolist()
+        ]
         cut = f"The first {most:,} of {len(frame):,} rows. " if len(frame) > most else ""
         return cls(title, [headings[column] for column in shown], rows, cut + note)
 

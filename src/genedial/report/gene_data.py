@@ -29,15 +29,27 @@ def _values(values: Floats) -> dict[str, str]:
 
 def gene_data(results: Results) -> dict[str, Any]:
     tables = [part.genes for part in (*results.series, *results.contrasts)]  # type: ignore[attr-defined]
-    per_gene = sum(len(series.about["times"]) + 14 for series in results.series) + len(results.slides) + 20 * len(results.contrasts) + 30
+    per_gene = (
+        sum(len(series.about["times"]) + 14 for series in results.series)
+        + len(results.slides)
+        + 20 * len(results.contrasts)
+        + 30
+    )
     genes = results.symbols
     if len(genes) * per_gene > MOST_BYTES:
         most = MOST_BYTES // per_gene
-        strongest = pd.concat([table[[*GENE, "p_value"]].head(most) for table in tables]).sort_values("p_value", kind="stable")
+        strongest = pd.concat([table[[*GENE, "p_value"]].head(most) for table in tables]).sort_values(
+            "p_value", kind="stable"
+        )
         genes = genes.merge(strongest.drop_duplicates(GENE).head(most)[GENE])
 
     def aligned(own: pd.DataFrame, values: Any) -> Floats:
-        rows = genes[GENE].merge(own[GENE].assign(row=np.arange(len(own))), how="left")["row"].fillna(-1).to_numpy(int)
+        rows = (
+            genes[GENE]
+            .merge(own[GENE].assign(row=np.arange(len(own))), how="left")["row"]
+            .fillna(-1)
+            .to_numpy(int)
+        )
         return np.vstack([values, np.full(np.shape(values)[1], np.nan)])[rows]
 
     def results_of(table: pd.DataFrame, columns: list[str]) -> str:
@@ -47,7 +59,12 @@ def gene_data(results: Results) -> dict[str, Any]:
     series = [
         _values(aligned(*own.fitted_to()))
         | {name: rounded(own.about[name], 5) for name in ("times", "grid", "to_curve")}
-        | {"title": own.title, "kind": own.about["kind"], "group": own.about["group"], "hat": _packed(own.about["hat"], "<f4")}
+        | {
+            "title": own.title,
+            "kind": own.about["kind"],
+            "group": own.about["group"],
+            "hat": _packed(own.about["hat"], "<f4"),
+        }
         | {"results": results_of(own.genes, ["effect"])}
         for own in results.series
     ]
@@ -57,7 +74,11 @@ def gene_data(results: Results) -> dict[str, Any]:
         slides = [results.slides[slide] | {"column": slide} for slide in about["slides"]]
         contrasts.append(
             {name: about[name] for name in ("name", "test", "reference")}
-            | {"slides": [{name: slide[name] for name in ("file", "cy3", "cy5", "column")} for slide in slides]}
+            | {
+                "slides": [
+                    {name: slide[name] for name in ("file", "cy3", "cy5", "column")} for slide in slides
+                ]
+            }
             | {"results": results_of(contrast.genes, ["log2_ratio", "lower", "upper"])}
         )
     return {
@@ -67,5 +88,7 @@ def gene_data(results: Results) -> dict[str, Any]:
         "time_label": results.time_label,
         "series": series,
         "contrasts": contrasts,
-        "slides": _values(aligned(*results.log_ratios())) | {"count": len(results.slides)} if contrasts else None,
+        "slides": _values(aligned(*results.log_ratios())) | {"count": len(results.slides)}
+        if contrasts
+        else None,
     }

@@ -33,21 +33,34 @@ class Page:
 
 
 def plain(value: Any) -> Any:
-    return {name: part for name, part in vars(value).items() if part is not None} if is_dataclass(value) else value.tolist()
+    return (
+        {name: part for name, part in vars(value).items() if part is not None}
+        if is_dataclass(value)
+        else value.tolist()
+    )
 
 
 def _script_data(value: Any) -> str:
     """JSON that cannot end its script element, whatever the genes are called."""
-    return json.dumps(value, default=plain, separators=(",", ":"), ensure_ascii=False, allow_nan=False).replace("<", "\\u003c")
+    return json.dumps(
+        value, default=plain, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+    ).replace("<", "\\u003c")
 
 
 def render(results: Results) -> Page:
     significant = results.terms
     results = replace(results, terms=None if significant is None else folded(significant))
-    sections: list[Section] = timecourse_sections(results) + twocolor_sections(results) + enrichment_section(results, significant)
-    libraries = {name: Path(str(distribution(package).locate_file(file))).read_text(encoding="utf-8") for name, (package, file) in LIBRARIES.items()}
+    sections: list[Section] = (
+        timecourse_sections(results) + twocolor_sections(results) + enrichment_section(results, significant)
+    )
+    libraries = {
+        name: Path(str(distribution(package).locate_file(file))).read_text(encoding="utf-8")
+        for name, (package, file) in LIBRARIES.items()
+    }
     found, (methods, references) = findings(results), methods_paragraph(results)
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, undefined=jinja2.StrictUndefined)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, undefined=jinja2.StrictUndefined
+    )
     html = templates.get_template("page.html").render(
         title=results.config["title"],
         findings=found,

@@ -53,7 +53,9 @@ def _draw_mark(axes: Any, mark: dict[str, Any]) -> None:
                 aspect="auto",
                 interpolation="none",
             )
-            bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0.2, 0.04, 0.6)), ticks=mark["z_range"])
+            bar = axes.figure.colorbar(
+                image, cax=axes.inset_axes((1.02, 0.2, 0.04, 0.6)), ticks=mark["z_range"]
+            )
             bar.ax.set_title(mark["label"], fontsize=6)
 
 
@@ -64,7 +66,12 @@ def _draw_panel(axes: Any, panel: dict[str, Any], letter: str) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=panel["x_label"] == "K", steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if names := panel.get("x_names"):
-        axes.set_xticks(range(len(names)), names, rotation=90 * (sum(map(len, names)) > 16), fontsize=min(7, 150 * (1 + 2 * panel["wide"]) / len(names)))
+        axes.set_xticks(
+            range(len(names)),
+            names,
+            rotation=90 * (sum(map(len, names)) > 16),
+            fontsize=min(7, 150 * (1 + 2 * panel["wide"]) / len(names)),
+        )
         axes.set_xlim(-0.6, len(names) - 0.4)
     if names := panel.get("y_names"):
         axes.set_yticks(range(len(names)), names, fontsize=min(7, 130 * (1 + 2 * panel["wide"]) / len(names)))
@@ -81,7 +88,14 @@ def _draw_panel(axes: Any, panel: dict[str, Any], letter: str) -> None:
         columns = 1 + (entries > 1) + (entries > 10)
         low, high = axes.get_ylim()
         axes.set_ylim(low, high + (high - low) * 0.09 * -(-entries // columns))  # room above the data
-        axes.legend(loc="upper left", ncols=columns, handlelength=1.2, columnspacing=0.8, labelspacing=0.2, borderaxespad=0.1)
+        axes.legend(
+            loc="upper left",
+            ncols=columns,
+            handlelength=1.2,
+            columnspacing=0.8,
+            labelspacing=0.2,
+            borderaxespad=0.1,
+        )
 
 
 def draw(figure: dict[str, Any], folder: Path) -> None:
@@ -89,20 +103,37 @@ def draw(figure: dict[str, Any], folder: Path) -> None:
     panels = figure["panels"]
     columns = 2 if len(panels) == 4 else min(3, len(panels))
     rows = -(-len(panels) // columns)
-    longest_x, longest_y = (max((len(name) for panel in panels for name in panel.get(names, [])), default=0) for names in ("x_names", "y_names"))
+    longest_x, longest_y = (
+        max((len(name) for panel in panels for name in panel.get(names, [])), default=0)
+        for names in ("x_names", "y_names")
+    )
     left, bottom = max(0.62, 0.2 + 0.058 * longest_y), max(0.48, 0.35 + 0.056 * longest_x)
     cell_width, cell_height = CELL_WIDTH - 0.62 + left, CELL_HEIGHT - 0.48 + bottom
     if panels[0]["wide"]:
-        cell_width, cell_height = left + 1.6 + 0.16 * len(panels[0]["x_names"]), bottom + 0.9 + 0.16 * len(panels[0]["y_names"])
+        cell_width, cell_height = (
+            left + 1.6 + 0.16 * len(panels[0]["x_names"]),
+            bottom + 0.9 + 0.16 * len(panels[0]["y_names"]),
+        )
     width, height = columns * cell_width + 0.2, rows * cell_height + 0.25
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         sheet = Figure((width, height))
         FigureCanvasAgg(sheet)
-        sheet.text(0.1 / width, 1 - 0.2 / height, textwrap.shorten(figure["title"], 80), fontsize=9, fontweight="bold")
+        sheet.text(
+            0.1 / width,
+            1 - 0.2 / height,
+            textwrap.shorten(figure["title"], 80),
+            fontsize=9,
+            fontweight="bold",
+        )
         for place, panel in enumerate(panels):
             x, y = place % columns * cell_width + left, (rows - 1 - place // columns) * cell_height + bottom
-            box = x / width, y / height, (cell_width - left - 0.28) / width, (cell_height - bottom - 0.3) / height
+            box = (
+                x / width,
+                y / height,
+                (cell_width - left - 0.28) / width,
+                (cell_height - bottom - 0.3) / height,
+            )
             _draw_panel(sheet.add_axes(box), panel, "abcdefgh"[place] * (len(panels) > 1))
         sheet.savefig(folder / f"{figure['name']}.pdf", metadata={"CreationDate": None})
         sheet.savefig(folder / f"{figure['name']}.png", dpi=DPI, pil_kwargs={"compress_level": 1})

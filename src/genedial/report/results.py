@@ -21,7 +21,11 @@ class Series:
     @property
     def title(self) -> str:
         name = self.about["name"]
-        return {"subject": "All samples" if name == "all" else f"Subject {name}", "group": f"Group {name}", "comparison": name}[self.about["kind"]]
+        return {
+            "subject": "All samples" if name == "all" else f"Subject {name}",
+            "group": f"Group {name}",
+            "comparison": name,
+        }[self.about["kind"]]
 
 
 @dataclass(frozen=True)

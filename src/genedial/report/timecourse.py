@@ -7,15 +7,50 @@ import pandas as pd
 
 from genedial.files import slug
 from genedial.report.content import (
-    BLACK, BLUE, DIVERGING, GREY, ORANGE, SEQUENTIAL, Block, Figure, Mark, Panel, Section, Table, Text, colour, count, gene_labels, shorten, thinned,
+    BLACK,
+    BLUE,
+    DIVERGING,
+    GREY,
+    ORANGE,
+    SEQUENTIAL,
+    Block,
+    Figure,
+    Mark,
+    Panel,
+    Section,
+    Table,
+    Text,
+    colour,
+    count,
+    gene_labels,
+    shorten,
+    thinned,
 )
 from genedial.report.results import Results, Series
 from genedial.report.terms import term_blocks
 
 OUTLYING = 2.0
 HEAT_MAP_ROWS = 150
-CRITERIA = {"mixture": "Mixture", "iccc": "ICCC", "iccc_corrected": "Corrected ICCC", "aic": "AIC", "bic": "BIC", "gap": "Gap", "maitra_ramler": "Maitra–Ramler", "icl": "ICL"}
-GENE_HEADINGS = {"gene": "Gene", "symbol": "Symbol", "q_value": "q", "effect": "Range (log2)", "change": "Change (log2)", "cluster": "Cluster", "membership": "Membership", "offset": "Offset (log2)"}
+CRITERIA = {
+    "mixture": "Mixture",
+    "iccc": "ICCC",
+    "iccc_corrected": "Corrected ICCC",
+    "aic": "AIC",
+    "bic": "BIC",
+    "gap": "Gap",
+    "maitra_ramler": "Maitra–Ramler",
+    "icl": "ICL",
+}
+GENE_HEADINGS = {
+    "gene": "Gene",
+    "symbol": "Symbol",
+    "q_value": "q",
+    "effect": "Range (log2)",
+    "change": "Change (log2)",
+    "cluster": "Cluster",
+    "membership": "Membership",
+    "offset": "Offset (log2)",
+}
 
 
 def p_histogram(counts: Any) -> Panel:
@@ -24,17 +59,36 @@ def p_histogram(counts: Any) -> Panel:
 
 
 def _quality_panels(about: dict[str, Any], time_label: str) -> list[Panel]:
-    times, scatter, components = (np.array(about[name], float) for name in ("times", "scatter", "sample_components"))
-    names, outlying = np.array([f"{name}, time {time:g}" for name, time in zip(about["samples"], times, strict=True)]), scatter > OUTLYING
+    times, scatter, components = (
+        np.array(about[name], float) for name in ("times", "scatter", "sample_components")
+    )
+    names, outlying = (
+        np.array([f"{name}, time {time:g}" for name, time in zip(about["samples"], times, strict=True)]),
+        scatter > OUTLYING,
+    )
 
     def arrays(x: Any, y: Any) -> list[Mark]:
         kinds = (~outlying, BLUE, ""), (outlying, ORANGE, "outlying")
-        return [Mark("points", x[own], y[own], shade, label, 7, names[own].tolist()) for own, shade, label in kinds if own.any()]
+        return [
+            Mark("points", x[own], y[own], shade, label, 7, names[own].tolist())
+            for own, shade, label in kinds
+            if own.any()
+        ]
 
     limit = Mark("line", times[[0, -1]], [OUTLYING] * 2, GREY, dashed=True)
     return [
-        Panel("Each array against the curves", time_label, "Scatter (median array = 1)", [limit, *arrays(times, scatter)]),
-        Panel("Arrays, joined in time order", "Array PC1 (log2)", "Array PC2 (log2)", [Mark("line", *components.T, GREY), *arrays(*components.T)]),
+        Panel(
+            "Each array against the curves",
+            time_label,
+            "Scatter (median array = 1)",
+            [limit, *arrays(times, scatter)],
+        ),
+        Panel(
+            "Arrays, joined in time order",
+            "Array PC1 (log2)",
+            "Array PC2 (log2)",
+            [Mark("line", components[:, 0], components[:, 1], GREY), *arrays(*components.T)],
+        ),
     ]
 
 
@@ -45,7 +99,10 @@ def _criteria_panel(about: dict[str, Any]) -> Panel:
         if np.isfinite(values).any():
             values = (values - np.nanmin(values)) / max(np.nanmax(values) - np.nanmin(values), 1e-12)
             chosen = about["chosen"][name]
-            marks += [Mark("line", ks, values, colour(index), f"{label}: {chosen}"), Mark("points", [chosen], [values[chosen - 1]], colour(index), size=7)]
+            marks += [
+                Mark("line", ks, values, colour(index), f"{label}: {chosen}"),
+                Mark("points", [chosen], [values[chosen - 1]], colour(index), size=7),
+            ]
     return Panel("Criteria, and the K of each", "K", "Criterion (scaled; lower is better)", marks)
 
 
@@ -65,20 +122,50 @@ def _cluster_panels(series: Series, time_label: str) -> list[Panel]:
             dots.append(Mark("line", radius * np.cos(arc), radius * np.sin(arc), colour(index)))
         if not about["continuum"]:
             bands.append(Mark("band", grid, shape["lower"], colour(index), upper=shape["upper"]))
-            lines.append(Mark("line", grid, shape["mean"], colour(index), f"{index + 1} ({count(shape['size'], 'gene')})"))
+            lines.append(
+                Mark(
+                    "line",
+                    grid,
+                    shape["mean"],
+                    colour(index),
+                    f"{index + 1} ({count(shape['size'], 'gene')})",
+                )
+            )
 
     genes, curves = series.curves()
     curves = curves[np.argsort(np.arctan2(genes["pc2"], genes["pc1"]).to_numpy(), kind="stable")]
     if about["continuum"]:
         sixths = np.array_split(curves, min(6, len(curves)))
-        lines = [Mark("line", grid, part.mean(axis=0), colour(index), f"phase {index + 1}") for index, part in enumerate(sixths)]
+        lines = [
+            Mark("line", grid, part.mean(axis=0), colour(index), f"phase {index + 1}")
+            for index, part in enumerate(sixths)
+        ]
     even = np.linspace(grid[0], grid[-1], 40)
-    rows = [np.interp(even, grid, part.mean(axis=0)) for part in np.array_split(curves, min(HEAT_MAP_ROWS, len(curves)))]
-    heat = Mark("image", even, np.linspace(1, len(curves), len(rows)), label="SD", z=rows, z_range=(-2, 2), colours=DIVERGING)
+    rows = [
+        np.interp(even, grid, part.mean(axis=0))
+        for part in np.array_split(curves, min(HEAT_MAP_ROWS, len(curves)))
+    ]
+    heat = Mark(
+        "image",
+        even,
+        np.linspace(1, len(curves), len(rows)),
+        label="SD",
+        z=rows,
+        z_range=(-2, 2),
+        colours=DIVERGING,
+    )
     shares = [f"PC{number + 1} ({percent:.0f}%)" for number, percent in enumerate(about["percent"])]
-    functions = [Mark("line", grid, function, colour(index), shares[index]) for index, function in enumerate(about["functions"])]
+    functions = [
+        Mark("line", grid, function, colour(index), shares[index])
+        for index, function in enumerate(about["functions"])
+    ]
     return [
-        Panel("Curves by phase" if about["continuum"] else "Cluster curves", time_label, "Expression (SD)", bands + lines),
+        Panel(
+            "Curves by phase" if about["continuum"] else "Cluster curves",
+            time_label,
+            "Expression (SD)",
+            bands + lines,
+        ),
         Panel("Score circle", f"{shares[0]} score", f"{shares[1]} score", dots, square=True),
         Panel("Genes in phase order", time_label, "Gene, by angle", [heat]),
         Panel("Eigenfunctions", time_label, "Weight", functions),
@@ -88,18 +175,42 @@ def _cluster_panels(series: Series, time_label: str) -> list[Panel]:
 
 def _summary(series: Series, settings: dict[str, Any]) -> str:
     about = series.about
-    verb = {"subject": "change over time", "group": "change in the same way across subjects", "comparison": "differ in the shape of their curves"}[about["kind"]]
-    words = [f"{about['n_significant']:,} of {about['n_tested']:,} tested genes {verb} (FDR {settings['fdr']:.0%})."]
+    verb = {
+        "subject": "change over time",
+        "group": "change in the same way across subjects",
+        "comparison": "differ in the shape of their curves",
+    }[about["kind"]]
+    words = [
+        f"{about['n_significant']:,} of {about['n_tested']:,} tested genes {verb} (FDR"
+        f" {settings['fdr']:.0%})."
+    ]
     if about["left_out"]:
-        words.append("Left out: " + ", ".join(f"{number:,} ({reason})" for reason, number in about["left_out"].items()) + ".")
+        words.append(
+            "Left out: "
+            + ", ".join(f"{number:,} ({reason})" for reason, number in about["left_out"].items())
+            + "."
+        )
     if about["kind"] == "comparison":
-        words.append(f"Apart from shape, {about['n_offset']:,} differ by a constant offset. Curves show the first group less the second.")
+        words.append(
+            f"Apart from shape, {about['n_offset']:,} differ by a constant offset. Curves show the first"
+            " group less the second."
+        )
     if not about["n_significant"]:
-        words.append("That need not mean that nothing happens: few times, few subjects or one noisy array can hide a change. A flat p-value histogram says that there is little to find; one that rises at the left, that the study lacks power.")
+        words.append(
+            "That need not mean that nothing happens: few times, few subjects or one noisy array can hide a"
+            " change. A flat p-value histogram says that there is little to find; one that rises at the left,"
+            " that the study lacks power."
+        )
     if about["n_clustered"] > about["n_significant"]:
-        words.append(f"As in the paper, the top {about['n_clustered']} genes are clustered, significant or not; noise alone can form such clusters.")
+        words.append(
+            f"As in the paper, the top {about['n_clustered']} genes are clustered, significant or not; noise"
+            " alone can form such clusters."
+        )
     if about["continuum"]:
-        words.append("They form no separate clusters but a continuum round the circle. So they are ordered by phase, and gene sets are tested for gathering at one phase.")
+        words.append(
+            "They form no separate clusters but a continuum round the circle. So they are ordered by phase,"
+            " and gene sets are tested for gathering at one phase."
+        )
     elif about["n_significant"] and not about["k"]:
         words.append(f"Under {settings['min_genes']} genes are too few to cluster.")
     return " ".join(words)
@@ -111,64 +222,182 @@ def series_blocks(series: Series, results: Results) -> list[Block]:
     checks = _quality_panels(about, results.time_label) if about["kind"] == "subject" else []
     name = f"{about['kind']}-{slug(about['name'])}"
     if about["k"]:
-        caption = "Curves are standardised; a band holds 80% of a cluster's genes. On the score circle each dot is a gene, and each arc a cluster. A dot on a criterion marks the K that it picks."
-        blocks.append(Figure(name, series.title, caption, [*_cluster_panels(series, results.time_label), p_histogram(about["p_histogram"])]))
+        caption = (
+            "Curves are standardised; a band holds 80% of a cluster's genes. On the score circle each dot is"
+            " a gene, and each arc a cluster. A dot on a criterion marks the K that it picks."
+        )
+        blocks.append(
+            Figure(
+                name,
+                series.title,
+                caption,
+                [*_cluster_panels(series, results.time_label), p_histogram(about["p_histogram"])],
+            )
+        )
         clusters = pd.DataFrame(about["clusters"]).assign(cluster=range(1, about["k"] + 1))
-        blocks.append(Table.of("Clusters", clusters, {"cluster": "Cluster", "size": "Genes", "description": "Shape"}))
+        blocks.append(
+            Table.of("Clusters", clusters, {"cluster": "Cluster", "size": "Genes", "description": "Shape"})
+        )
         blocks += term_blocks(results.terms_of(about["kind"], about["name"]))
     else:
         checks.insert(0, p_histogram(about["p_histogram"]))
     if checks:
-        caption = "An array that scatters twice as much as the median one is marked as outlying." if about["kind"] == "subject" else ""
+        caption = (
+            "An array that scatters twice as much as the median one is marked as outlying."
+            if about["kind"] == "subject"
+            else ""
+        )
         blocks.append(Figure("", "Checks", caption, checks))
     significant = series.genes[series.genes["significant"]]
-    title, shown = ("Significant genes", significant) if len(significant) else ("Strongest genes, none of them significant", series.genes.head(10))
+    title, shown = (
+        ("Significant genes", significant)
+        if len(significant)
+        else ("Strongest genes, none of them significant", series.genes.head(10))
+    )
     return [*blocks, Table.of(title, shown, GENE_HEADINGS, "Click a gene to see its data.")]
 
 
 def _cohort_figure(subjects: list[Series], time_label: str) -> Figure:
     subjects = sorted(subjects, key=lambda series: series.about["group"])
-    names, groups = [shorten(series.about["name"], 20) for series in subjects], np.array([series.about["group"] for series in subjects])
+    names, groups = (
+        [shorten(series.about["name"], 20) for series in subjects],
+        np.array([series.about["group"] for series in subjects]),
+    )
     found = np.array([series.about["n_significant"] for series in subjects])
-    bars = [Mark("bars", np.flatnonzero(groups == group), found[groups == group], colour(index), str(group)) for index, group in enumerate(np.unique(groups))]
+    bars = [
+        Mark("bars", np.flatnonzero(groups == group), found[groups == group], colour(index), str(group))
+        for index, group in enumerate(np.unique(groups))
+    ]
     calls = [set(series.genes.loc[series.genes["significant"], "gene"]) for series in subjects]
-    shared = [[len(one & other) / len(one | other) if one and other and one is not other else np.nan for other in calls] for one in calls]
+    shared = [
+        [
+            len(one & other) / len(one | other) if one and other and one is not other else np.nan
+            for other in calls
+        ]
+        for one in calls
+    ]
     places, top = np.arange(len(names)), max(0.1, round(float(np.nanmax(np.nan_to_num(shared))), 1))
     overlap = Mark("image", places, places, label="Jaccard", z=shared, z_range=(0, top), colours=SEQUENTIAL)
-    scatter = [Mark("points", series.about["times"], series.about["scatter"], colour(list(np.unique(groups)).index(group)), size=5, text=series.about["samples"]) for series, group in zip(subjects, groups, strict=True)]
+    scatter = [
+        Mark(
+            "points",
+            series.about["times"],
+            series.about["scatter"],
+            colour(list(np.unique(groups)).index(group)),
+            size=5,
+            text=series.about["samples"],
+        )
+        for series, group in zip(subjects, groups, strict=True)
+    ]
     panels = [
         Panel("Significant genes", "Subject", "Genes", bars, x_names=names),
         Panel("Genes shared by two subjects", "Subject", "Subject", [overlap], names, names),
         Panel("Array quality", time_label, "Scatter (subject's median = 1)", scatter),
     ]
-    return Figure("cohort", "Subject by subject", "Colours are groups. An array with a scatter above 2 lies unusually far from its subject's curves.", panels)
+    return Figure(
+        "cohort",
+        "Subject by subject",
+        "Colours are groups. An array with a scatter above 2 lies unusually far from its subject's curves.",
+        panels,
+    )
 
 
 def _cohort_section(results: Results) -> Section:
     subjects = results.of_kind("subject")
-    rows = pd.DataFrame([series.about | dict(zip(["pc1_percent", "pc2_percent"], series.about.get("percent", []), strict=False)) for series in subjects])
-    rows = rows.reindex(columns=["name", "group", "n_tested", "n_significant", "k", "pc1_percent", "pc2_percent", "autocorrelation"])
+    rows = pd.DataFrame(
+        [
+            series.about
+            | dict(zip(["pc1_percent", "pc2_percent"], series.about.get("percent", []), strict=False))
+            for series in subjects
+        ]
+    )
+    rows = rows.reindex(
+        columns=[
+            "name",
+            "group",
+            "n_tested",
+            "n_significant",
+            "k",
+            "pc1_percent",
+            "pc2_percent",
+            "autocorrelation",
+        ]
+    )
     rows = rows.round({"pc1_percent": 1, "pc2_percent": 1, "autocorrelation": 2})
-    measures = {"n_significant": "Significant", "k": "Clusters", "pc1_percent": "PC1 %", "pc2_percent": "PC2 %"}
+    measures = {
+        "n_significant": "Significant",
+        "k": "Clusters",
+        "pc1_percent": "PC1 %",
+        "pc2_percent": "PC2 %",
+    }
     blocks: list[Block] = [_cohort_figure(subjects, results.time_label)] if len(subjects) > 1 else []
     note = "Autocorrelation is that of the noise from one time to the next; near 0 is best."
-    blocks.append(Table.of("Subjects", rows, {"name": "Subject", "group": "Group", "n_tested": "Tested"} | measures | {"autocorrelation": "Autocorrelation"}, note, 1000))
+    blocks.append(
+        Table.of(
+            "Subjects",
+            rows,
+            {"name": "Subject", "group": "Group", "n_tested": "Tested"}
+            | measures
+            | {"autocorrelation": "Autocorrelation"},
+            note,
+            1000,
+        )
+    )
     if published := results.provenance["published"]:
-        both = rows.merge(pd.DataFrame(published).add_suffix("_published"), left_on="name", right_on="subject_published")
-        pairs = {column + suffix: heading + words for column, heading in measures.items() for suffix, words in [("", ""), ("_published", ", published")]}
+        both = rows.merge(
+            pd.DataFrame(published).add_suffix("_published"), left_on="name", right_on="subject_published"
+        )
+        pairs = {
+            column + suffix: heading + words
+            for column, heading in measures.items()
+            for suffix, words in [("", ""), ("_published", ", published")]
+        }
         blocks.append(Table.of("Beside the published results", both, {"name": "Subject"} | pairs, most=1000))
-    recurring = results.cohort[results.cohort["n_significant"] > 1].sort_values("n_significant", ascending=False, kind="stable")
+    recurring = results.cohort[results.cohort["n_significant"] > 1].sort_values(
+        "n_significant", ascending=False, kind="stable"
+    )
     if len(recurring):
-        headings = {"gene": "Gene", "symbol": "Symbol", "group": "Group", "n_significant": "Changes in", "n_subjects": "Of subjects", "n_up": "Up", "n_down": "Down"}
-        blocks.append(Table.of("Genes that change in several subjects", recurring, headings, "All are in timecourse/cohort.tsv.", 300))
+        headings = {
+            "gene": "Gene",
+            "symbol": "Symbol",
+            "group": "Group",
+            "n_significant": "Changes in",
+            "n_subjects": "Of subjects",
+            "n_up": "Up",
+            "n_down": "Down",
+        }
+        blocks.append(
+            Table.of(
+                "Genes that change in several subjects",
+                recurring,
+                headings,
+                "All are in timecourse/cohort.tsv.",
+                300,
+            )
+        )
     return Section("Cohort", blocks)
 
 
 def timecourse_sections(results: Results) -> list[Section]:
-    sections = [_cohort_section(results)] if len(results.of_kind("subject")) > 1 or (results.provenance["published"] and results.of_kind("subject")) else []
+    sections = (
+        [_cohort_section(results)]
+        if len(results.of_kind("subject")) > 1
+        or (results.provenance["published"] and results.of_kind("subject"))
+        else []
+    )
     for title, kinds in ("Subjects", ["subject"]), ("Groups", ["comparison", "group"]):
         if chosen := [series for kind in kinds for series in results.of_kind(kind)]:
-            choices = {f"{series.title} ({count(series.about['n_significant'], 'gene')})": series_blocks(series, results) for series in chosen}
-            richest = np.argmax([series.about["n_significant"] * (series.about["kind"] == chosen[0].about["kind"]) for series in chosen])
+            choices = {
+                f"{series.title} ({count(series.about['n_significant'], 'gene')})": series_blocks(
+                    series, results
+                )
+                for series in chosen
+            }
+            richest = np.argmax(
+                [
+                    series.about["n_significant"] * (series.about["kind"] == chosen[0].about["kind"])
+                    for series in chosen
+                ]
+            )
             sections.append(Section(title, choices=choices, first=list(choices)[richest]))
     return sections

@@ -26,7 +26,11 @@ def run_stage(inputs: Any, outputs: Any, params: Any, log: Any, **resources: int
     job, started = params.job, time.monotonic()
     module, function = job["stage"].split(".")
     with Path(log[0]).open("w", encoding="utf-8") as record:
-        print(f"{job['stage']} in process {os.getpid()}, with {job['settings']!r:.2000}", file=record, flush=True)
+        print(
+            f"{job['stage']} in process {os.getpid()}, with {job['settings']!r:.2000}",
+            file=record,
+            flush=True,
+        )
         try:
             with _importing:
                 stage = getattr(_load(module), function)

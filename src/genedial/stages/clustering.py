@@ -30,14 +30,21 @@ def cluster(inputs: Any, outputs: Any, k: int, components: int, gap_samples: int
 
 
 def _partition(stored: dict[str, Any]) -> Partition:
-    mixture = Mixture(stored["mixture"].pop("bic"), **{name: np.array(value) for name, value in stored["mixture"].items()})
+    mixture = Mixture(
+        stored["mixture"].pop("bic"), **{name: np.array(value) for name, value in stored["mixture"].items()}
+    )
     return Partition(stored["k"], np.array(stored["labels"]), mixture, np.array(stored["reference_log_w"]))
 
 
-def choose_k(inputs: Any, outputs: Any, components: int, criterion: Criterion, kappa: Kappa, time_unit: str) -> None:
+def choose_k(
+    inputs: Any, outputs: Any, components: int, criterion: Criterion, kappa: Kappa, time_unit: str
+) -> None:
     genes, curves = read_matrix(inputs.scores)
     if not len(genes):
-        empty = pd.DataFrame(columns=[*_score_columns(components), "angle", "cluster", "membership", "correlation"], dtype=float)
+        empty = pd.DataFrame(
+            columns=[*_score_columns(components), "angle", "cluster", "membership", "correlation"],
+            dtype=float,
+        )
         write_frame(outputs.genes, genes[GENE].join(empty))
         write_json(outputs.clusters, {"k": 0, "clusters": [], "continuum": False})
         return
@@ -46,9 +53,23 @@ def choose_k(inputs: Any, outputs: Any, components: int, criterion: Criterion, k
     found = choose_clusters(unit_rows(scores), partitions, criterion, kappa)
     shapes = cluster_shapes(curves, found.labels, np.array(read_json(inputs.components)["grid"]), time_unit)
     correlation = correlation_with_cluster(curves, found.labels, shapes)
-    write_frame(outputs.genes, genes.assign(angle=angles_of(scores), cluster=found.labels, membership=found.membership, correlation=correlation))
+    write_frame(
+        outputs.genes,
+        genes.assign(
+            angle=angles_of(scores),
+            cluster=found.labels,
+            membership=found.membership,
+            correlation=correlation,
+        ),
+    )
     clusters = [asdict(shape) for shape in shapes]
     if found.continuum:
         clusters[0]["description"] = "a continuum of phases"
-    summary = {"k": found.k, "continuum": found.continuum, "criteria": found.table, "chosen": found.chosen, "clusters": clusters}
+    summary = {
+        "k": found.k,
+        "continuum": found.continuum,
+        "criteria": found.table,
+        "chosen": found.chosen,
+        "clusters": clusters,
+    }
     write_json(outputs.clusters, summary)

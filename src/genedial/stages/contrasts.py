@@ -9,7 +9,16 @@ import pyarrow.parquet
 
 from genedial.files import read_json, write_json
 from genedial.multiple_testing import adjust
-from genedial.stages.storage import GENE, read_frame, read_matrix, split_matrix, stacked, with_symbols, write_frame, write_tsv
+from genedial.stages.storage import (
+    GENE,
+    read_frame,
+    read_matrix,
+    split_matrix,
+    stacked,
+    with_symbols,
+    write_frame,
+    write_tsv,
+)
 from genedial.twocolor.contrast import estimate_contrast, estimate_priors
 from genedial.twocolor.design import Design, design_contrast
 from genedial.twocolor.model import DyeModel
@@ -25,10 +34,24 @@ def _design(sheet: list[dict[str, str]], contrast: dict[str, Any]) -> Design:
 
 
 def fit_priors(
-    inputs: Any, outputs: Any, sheet: list[dict[str, str]], contrast: dict[str, Any], priors: PriorMethod, dye_bias: bool, tau_multiplier: float, seed: int
+    inputs: Any,
+    outputs: Any,
+    sheet: list[dict[str, str]],
+    contrast: dict[str, Any],
+    priors: PriorMethod,
+    dye_bias: bool,
+    tau_multiplier: float,
+    seed: int,
 ) -> None:
     (genes, log_ratios), design = read_matrix(inputs[0]), _design(sheet, contrast)
-    found = estimate_priors(log_ratios, design, genes["intensity"].to_numpy(), method=priors, dye_bias=dye_bias, multiplier=tau_multiplier)
+    found = estimate_priors(
+        log_ratios,
+        design,
+        genes["intensity"].to_numpy(),
+        method=priors,
+        dye_bias=dye_bias,
+        multiplier=tau_multiplier,
+    )
     own, compared = log_ratios[:, design.slides], ~design.calibration[design.units]
     seen = moments(own, design, ~design.calibration)
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -47,17 +70,40 @@ def fit_priors(
     write_json(outputs.summary, {"priors": shared} | facts)
 
 
-def chains(inputs: Any, outputs: Any, sheet: list[dict[str, str]], contrast: dict[str, Any], block: int, block_size: int, **settings: Any) -> None:
+def chains(
+    inputs: Any,
+    outputs: Any,
+    sheet: list[dict[str, str]],
+    contrast: dict[str, Any],
+    block: int,
+    block_size: int,
+    **settings: Any,
+) -> None:
     start = block * block_size
     with pyarrow.parquet.ParquetFile(str(inputs.matrix)) as stored:
         per_group = stored.metadata.row_group(0).num_rows
         groups = range(start // per_group, min(-(-(start + block_size) // per_group), stored.num_row_groups))
-        genes, log_ratios = split_matrix(stored.read_row_groups(groups, use_threads=False).slice(start % per_group, block_size))
-    scales, shared = read_frame(inputs.scales)[start : start + block_size], read_json(inputs.summary)["priors"]
-    priors = Priors(**shared | {"dye": DyeModel(**shared["dye"]), "sigma2": scales["sigma2"].to_numpy(), "tau2": scales["tau2"].to_numpy()})
+        genes, log_ratios = split_matrix(
+            stored.read_row_groups(groups, use_threads=False).slice(start % per_group, block_size)
+        )
+    scales, shared = (
+        read_frame(inputs.scales)[start : start + block_size],
+        read_json(inputs.summary)["priors"],
+    )
+    priors = Priors(
+        **shared
+        | {
+            "dye": DyeModel(**shared["dye"]),
+            "sigma2": scales["sigma2"].to_numpy(),
+            "tau2": scales["tau2"].to_numpy(),
+        }
+    )
     design = _design(sheet, contrast)
     found = estimate_contrast(log_ratios, design, priors, **settings)
-    write_frame(outputs[0], genes.assign(**vars(found), n_slides=np.isfinite(log_ratios[:, design.slides]).sum(axis=1)))
+    write_frame(
+        outputs[0],
+        genes.assign(**vars(found), n_slides=np.isfinite(log_ratios[:, design.slides]).sum(axis=1)),
+    )
 
 
 def contrast_tables(inputs: Any, outputs: Any, contrasts: list[dict[str, Any]], fdr: float) -> None:
@@ -65,9 +111,15 @@ def contrast_tables(inputs: Any, outputs: Any, contrasts: list[dict[str, Any]], 
     for contrast, summary in zip(contrasts, inputs.summaries, strict=True):
         genes = pd.concat([read_frame(next(blocks)) for _ in range(contrast["blocks"])], ignore_index=True)
         genes["q_value"] = adjust(genes["p_value"].to_numpy())
-        genes = with_symbols(genes, symbols).assign(contrast=contrast["name"], significant=genes["q_value"] <= fdr)
+        genes = with_symbols(genes, symbols).assign(
+            contrast=contrast["name"], significant=genes["q_value"] <= fdr
+        )
         tested = genes["p_value"].notna()
-        left_out.append(genes.loc[~tested, ["contrast", *GENE]].assign(reason="its remaining spots do not connect test with reference"))
+        left_out.append(
+            genes.loc[~tested, ["contrast", *GENE]].assign(
+                reason="its remaining spots do not connect test with reference"
+            )
+        )
         tables.append(genes[tested].sort_values("p_value", kind="stable"))
         calls = genes["log2_ratio"][genes["significant"]]
         counts = {
@@ -77,12 +129,30 @@ def contrast_tables(inputs: Any, outputs: Any, contrasts: list[dict[str, Any]], 
             "n_dye_confounded": (genes["dye_confounded"] & tested).sum(),
             "n_poor_chains": ((genes["r_hat"] > POOR_R_HAT) | (genes["effective_size"] < POOR_SIZE)).sum(),
         }
-        described.append({name: contrast[name] for name in ("name", "test", "reference")} | counts | read_json(summary))
+        described.append(
+            {name: contrast[name] for name in ("name", "test", "reference")} | counts | read_json(summary)
+        )
 
-    table = stacked(tables, ["contrast", *GENE, "symbol", "log2_ratio", "lower", "upper", "p_value", "q_value", "significant", "dye_confounded"])
+    table = stacked(
+        tables,
+        [
+            "contrast",
+            *GENE,
+            "symbol",
+            "log2_ratio",
+            "lower",
+            "upper",
+            "p_value",
+            "q_value",
+            "significant",
+            "dye_confounded",
+        ],
+    )
     write_tsv(outputs.genes, table)
     write_frame(outputs.genes_parquet, table)
     write_tsv(outputs.left_out, stacked(left_out, ["contrast", *GENE, "reason"]))
-    summaries = pd.json_normalize(described, sep="_").drop(columns=["slides", "inverse_slides", "priors_calibration_scale"])
+    summaries = pd.json_normalize(described, sep="_").drop(
+        columns=["slides", "inverse_slides", "priors_calibration_scale"]
+    )
     write_tsv(outputs.contrasts, summaries.rename(columns={"name": "contrast"}))
     write_json(outputs.described, described)

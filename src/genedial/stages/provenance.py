@@ -7,7 +7,17 @@ from typing import Any
 from genedial.files import write_json
 
 RESULTS_FORMAT = 1
-PACKAGES = ("genedial", "snakemake", "numpy", "scipy", "pandas", "scikit-fda", "statsmodels", "pyarrow", "numba")
+PACKAGES = (
+    "genedial",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "pandas",
+    "scikit-fda",
+    "statsmodels",
+    "pyarrow",
+    "numba",
+)
 
 
 def provenance(_: Any, outputs: Any, **facts: Any) -> None:

@@ -24,16 +24,27 @@ def _load(inputs: Any) -> Results:
     if inputs.series:
         described = read_json(inputs.series[0])
         names, kinds = [about["name"] for about in described], ("subject", "comparison", "group")
-        tables = {kind: _split(read_frame(path), kind, names) for kind, path in zip(kinds, inputs.series_tables, strict=True)}
+        tables = {
+            kind: _split(read_frame(path), kind, names)
+            for kind, path in zip(kinds, inputs.series_tables, strict=True)
+        }
         series = [
-            Series(about, tables[about["kind"]][about["name"]].astype({"significant": bool}), partial(read_matrix, values), partial(read_matrix, scores))
+            Series(
+                about,
+                tables[about["kind"]][about["name"]].astype({"significant": bool}),
+                partial(read_matrix, values),
+                partial(read_matrix, scores),
+            )
             for about, values, scores in zip(described, inputs.fitted_to, inputs.scores, strict=True)
         ]
         cohort = read_frame(inputs.cohort[0])
     if inputs.contrasts:
         described = read_json(inputs.contrasts[0])
         genes = _split(read_frame(inputs.contrasts[1]), "contrast", [about["name"] for about in described])
-        contrasts = [Contrast(about, genes[about["name"]], read_frame(scales)) for about, scales in zip(described, inputs.scales, strict=True)]
+        contrasts = [
+            Contrast(about, genes[about["name"]], read_frame(scales))
+            for about, scales in zip(described, inputs.scales, strict=True)
+        ]
     if inputs.terms:
         terms = read_frame(inputs.terms[0]).query("significant")
     return Results(
@@ -58,11 +69,18 @@ def report_page(inputs: Any, outputs: Any) -> None:
 
 def workbook(inputs: Any, outputs: Any) -> None:
     results, lists, sheets = _load(inputs), {}, {}
-    titles = {"subject": "Subjects", "comparison": "Group differences", "group": "Group curves", "contrast": "Contrasts"}
+    titles = {
+        "subject": "Subjects",
+        "comparison": "Group differences",
+        "group": "Group curves",
+        "contrast": "Contrasts",
+    }
     parts: list[Series | Contrast] = [*results.series, *results.contrasts]
     for kind, title in titles.items():
         if tables := [part.genes for part in parts if part.about.get("kind", "contrast") == kind]:
-            sheets[title] = pd.concat([genes[genes["significant"]] for genes in tables]).drop(columns=["significant", "pc1", "pc2", "statistic"], errors="ignore")
+            sheets[title] = pd.concat([genes[genes["significant"]] for genes in tables]).drop(
+                columns=["significant", "pc1", "pc2", "statistic"], errors="ignore"
+            )
     for series in results.series:
         for cluster, genes in series.genes.groupby("cluster"):
             ordered = genes.sort_values("angle") if series.about["continuum"] else genes
@@ -78,4 +96,8 @@ def workbook(inputs: Any, outputs: Any) -> None:
         for name, ids in lists.items():
             (folder / f"{name}.txt").write_text("\n".join(ids) + "\n", encoding="utf-8")
     with atomic(Path(outputs.workbook)) as scratch:
-        write_workbook(scratch, sheets, ["Significant genes and terms, strongest first. The TSV files hold every tested gene."])
+        write_workbook(
+            scratch,
+            sheets,
+            ["Significant genes and terms, strongest first. The TSV files hold every tested gene."],
+        )

@@ -20,11 +20,19 @@ def _cohort(subjects: list[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame
     for group in dict.fromkeys(series["group"] for series, _ in subjects):
         own = [genes for series, genes in subjects if series["group"] == group]
         calls = pd.concat([genes.loc[genes["significant"], [*GENE, "symbol", "change"]] for genes in own])
-        counts = calls.assign(n_significant=1, n_up=calls["change"] > 0, n_down=calls["change"] < 0).drop(columns="change")
+        counts = calls.assign(n_significant=1, n_up=calls["change"] > 0, n_down=calls["change"] < 0).drop(
+            columns="change"
+        )
         counts = counts.groupby([*GENE, "symbol"], as_index=False).sum()
-        counts = counts.assign(group=group or "all", n_subjects=len(own), same_direction=(counts["n_up"] == 0) | (counts["n_down"] == 0))
+        counts = counts.assign(
+            group=group or "all",
+            n_subjects=len(own),
+            same_direction=(counts["n_up"] == 0) | (counts["n_down"] == 0),
+        )
         frames.append(counts.sort_values(["n_significant", *GENE], ascending=[False, True, True]))
-    return stacked(frames, ["group", *GENE, "symbol", "n_subjects", "n_significant", "n_up", "n_down", "same_direction"])
+    return stacked(
+        frames, ["group", *GENE, "symbol", "n_subjects", "n_significant", "n_up", "n_down", "same_direction"]
+    )
 
 
 def _summary_row(series: dict[str, Any]) -> dict[str, Any]:
@@ -45,15 +53,28 @@ def _summary_row(series: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def timecourse_tables(inputs: Any, outputs: Any, series: list[dict[str, Any]], skipped: list[dict[str, Any]]) -> None:
+def timecourse_tables(
+    inputs: Any, outputs: Any, series: list[dict[str, Any]], skipped: list[dict[str, Any]]
+) -> None:
     symbols, found, left_out = read_frame(inputs.symbols), [], []
-    files = zip(series, inputs.tests, inputs.summaries, inputs.components, inputs.genes, inputs.clusters, strict=True)
+    files = zip(
+        series, inputs.tests, inputs.summaries, inputs.components, inputs.genes, inputs.clusters, strict=True
+    )
     for labels, tests_file, summary, components, genes_file, clusters in files:
         described = labels | read_json(summary) | read_json(components) | read_json(clusters)
         tests = with_symbols(read_frame(tests_file), symbols)
         tested = tests["left_out"] == ""
-        left_out.append(tests.loc[~tested, [*GENE, "left_out"]].rename(columns={"left_out": "reason"}).assign(analysis=labels["kind"], of=labels["name"]))
-        genes = tests[tested].drop(columns="left_out").merge(read_frame(genes_file), on=GENE, how="left").astype({"cluster": "Int64"})
+        left_out.append(
+            tests.loc[~tested, [*GENE, "left_out"]]
+            .rename(columns={"left_out": "reason"})
+            .assign(analysis=labels["kind"], of=labels["name"])
+        )
+        genes = (
+            tests[tested]
+            .drop(columns="left_out")
+            .merge(read_frame(genes_file), on=GENE, how="left")
+            .astype({"cluster": "Int64"})
+        )
         found.append((described, genes.iloc[np.lexsort([-genes["statistic"], genes["p_value"]])]))
 
     def of_kind(kind: str) -> list[tuple[dict[str, Any], pd.DataFrame]]:
@@ -61,7 +82,22 @@ def timecourse_tables(inputs: Any, outputs: Any, series: list[dict[str, Any]], s
 
     for kind, name in ("subject", "genes"), ("comparison", "groups"), ("group", "group_curves"):
         frames = [genes.assign(**{kind: described["name"]}) for described, genes in of_kind(kind)]
-        table = stacked(frames, [kind, "gene", "symbol", *TEST, "effect", "change", "peak_time", *PLACE, "membership", "correlation", "name"])
+        table = stacked(
+            frames,
+            [
+                kind,
+                "gene",
+                "symbol",
+                *TEST,
+                "effect",
+                "change",
+                "peak_time",
+                *PLACE,
+                "membership",
+                "correlation",
+                "name",
+            ],
+        )
         if not (table["name"].fillna("") != "").any():
             table = table.drop(columns="name")
         write_tsv(outputs[name], table)
@@ -69,24 +105,66 @@ def timecourse_tables(inputs: Any, outputs: Any, series: list[dict[str, Any]], s
     del frames, table
 
     everything = [described for described, _ in found]
-    for name, kinds, key in ("subjects", ["subject"], "subject"), ("group_summary", ["group", "comparison"], "of"):
-        rows = [{"analysis": own["kind"], key: own["name"]} | _summary_row(own) for own in everything + skipped if own["kind"] in kinds]
+    for name, kinds, key in (
+        ("subjects", ["subject"], "subject"),
+        ("group_summary", ["group", "comparison"], "of"),
+    ):
+        rows = [
+            {"analysis": own["kind"], key: own["name"]} | _summary_row(own)
+            for own in everything + skipped
+            if own["kind"] in kinds
+        ]
         table = stacked([pd.DataFrame(rows)], ["analysis", key, *SUMMARY])
-        write_tsv(outputs[name], table.drop(columns="analysis" if name == "subjects" else "group", errors="ignore"))
-    for name, kinds, key in ("criteria", ["subject"], "subject"), ("group_criteria", ["group", "comparison"], "of"):
-        frames = [pd.DataFrame(own["criteria"]).assign(**{key: own["name"]}) for own in everything if own["k"] and own["kind"] in kinds]
-        write_tsv(outputs[name], stacked(frames, [key, "k", "cosine_similarity", "kappa", "log_likelihood", *CRITERIA]))
+        write_tsv(
+            outputs[name], table.drop(columns="analysis" if name == "subjects" else "group", errors="ignore")
+        )
+    for name, kinds, key in (
+        ("criteria", ["subject"], "subject"),
+        ("group_criteria", ["group", "comparison"], "of"),
+    ):
+        frames = [
+            pd.DataFrame(own["criteria"]).assign(**{key: own["name"]})
+            for own in everything
+            if own["k"] and own["kind"] in kinds
+        ]
+        write_tsv(
+            outputs[name],
+            stacked(frames, [key, "k", "cosine_similarity", "kappa", "log_likelihood", *CRITERIA]),
+        )
 
     clusters, curves, samples = [], [], []
     for own in everything:
         label = {"analysis": own["kind"], "of": own["name"]}
         for number, shape in enumerate(own["clusters"], start=1):
-            clusters.append(label | {"cluster": number, "size": shape["size"], "description": shape["description"]})
-            curves.append(pd.DataFrame(label | {"cluster": number, "time": own["grid"]} | {part: shape[part] for part in ("mean", "lower", "upper")}))
+            clusters.append(
+                label | {"cluster": number, "size": shape["size"], "description": shape["description"]}
+            )
+            curves.append(
+                pd.DataFrame(
+                    label
+                    | {"cluster": number, "time": own["grid"]}
+                    | {part: shape[part] for part in ("mean", "lower", "upper")}
+                )
+            )
         if own["kind"] == "subject":
-            samples.append(pd.DataFrame({"subject": own["name"], "sample": own["samples"], "time": own["times"], "scatter": own["scatter"]}))
-    write_tsv(outputs.clusters, stacked([pd.DataFrame(clusters)], ["analysis", "of", "cluster", "size", "description"]))
-    write_tsv(outputs.cluster_curves, stacked(curves, ["analysis", "of", "cluster", "time", "mean", "lower", "upper"]))
+            samples.append(
+                pd.DataFrame(
+                    {
+                        "subject": own["name"],
+                        "sample": own["samples"],
+                        "time": own["times"],
+                        "scatter": own["scatter"],
+                    }
+                )
+            )
+    write_tsv(
+        outputs.clusters,
+        stacked([pd.DataFrame(clusters)], ["analysis", "of", "cluster", "size", "description"]),
+    )
+    write_tsv(
+        outputs.cluster_curves,
+        stacked(curves, ["analysis", "of", "cluster", "time", "mean", "lower", "upper"]),
+    )
     write_tsv(outputs.samples, stacked(samples, ["subject", "sample", "time", "scatter"]))
     cohort = _cohort(of_kind("subject"))
     write_tsv(outputs.cohort, cohort)

@@ -15,7 +15,9 @@ from genedial.timecourse.scale import Scale, to_log2
 from genedial.timecourse.series import Changes, find_changes
 
 
-def _load(inputs: Any, sheet: dict[str, list[Any]], scale: Scale) -> tuple[pd.DataFrame, Floats, Flags, Samples]:
+def _load(
+    inputs: Any, sheet: dict[str, list[Any]], scale: Scale
+) -> tuple[pd.DataFrame, Floats, Flags, Samples]:
     genes, values = join_matrices([read_matrix(path) for path in inputs])
     samples = Samples.of(sheet["time"], sheet["subject"], sheet["group"], sheet["batch"])
     replicates = int(pd.DataFrame(sheet).value_counts(["group", "time"]).min())
@@ -25,10 +27,19 @@ def _load(inputs: Any, sheet: dict[str, list[Any]], scale: Scale) -> tuple[pd.Da
     return genes, logged.values, logged.low_counts, samples
 
 
-def _save(outputs: Any, genes: pd.DataFrame, changes: Changes, low: Flags, columns: dict[str, Any], summary: dict[str, Any]) -> None:
+def _save(
+    outputs: Any,
+    genes: pd.DataFrame,
+    changes: Changes,
+    low: Flags,
+    columns: dict[str, Any],
+    summary: dict[str, Any],
+) -> None:
     left_out = np.where(low, "low counts", changes.left_out)
     measures = ("statistic", "p_value", "q_value", "significant", "effect", "change", "peak_time")
-    tests = genes[GENE].assign(**{name: getattr(changes, name) for name in measures}, **columns, left_out=pd.array(left_out, "str"))
+    tests = genes[GENE].assign(
+        **{name: getattr(changes, name) for name in measures}, **columns, left_out=pd.array(left_out, "str")
+    )
     write_frame(outputs.tests, tests)
     write_matrix(outputs.fitted_to, genes[GENE], changes.values)
     tested = left_out == ""
@@ -44,7 +55,9 @@ def _save(outputs: Any, genes: pd.DataFrame, changes: Changes, low: Flags, colum
     write_json(outputs.summary, summary)
 
 
-def test_subject(inputs: Any, outputs: Any, sheet: dict[str, list[Any]], scale: Scale, **settings: Any) -> None:
+def test_subject(
+    inputs: Any, outputs: Any, sheet: dict[str, list[Any]], scale: Scale, **settings: Any
+) -> None:
     genes, values, low, samples = _load(inputs, sheet, scale)
     batches = samples.batches
     if len(set(sheet.get("sign", []))) > 1 and not any(sheet["batch"]) and _swaps_bridge_times(sheet):
@@ -69,8 +82,17 @@ def test_group(inputs: Any, outputs: Any, sheet: dict[str, list[Any]], scale: Sc
     _save(outputs, genes, find_common_changes(values, samples, **settings), low, {}, {})
 
 
-def compare_groups(inputs: Any, outputs: Any, sheet: dict[str, list[Any]], scale: Scale, **settings: Any) -> None:
+def compare_groups(
+    inputs: Any, outputs: Any, sheet: dict[str, list[Any]], scale: Scale, **settings: Any
+) -> None:
     genes, values, low, samples = _load(inputs, sheet, scale)
     found = find_differences(values, samples, **settings)
     offsets = {name: getattr(found, name) for name in ("offset", "offset_p_value", "offset_q_value")}
-    _save(outputs, genes, found.shape, low, offsets, {"n_offset": int((found.offset_q_value <= settings["fdr"]).sum())})
+    _save(
+        outputs,
+        genes,
+        found.shape,
+        low,
+        offsets,
+        {"n_offset": int((found.offset_q_value <= settings["fdr"]).sum())},
+    )

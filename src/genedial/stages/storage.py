@@ -24,14 +24,20 @@ def read_frame(path: str, columns: list[str] | None = None) -> pd.DataFrame:
 
 
 def write_frame(path: str | Path, frame: pd.DataFrame | pa.Table, **options: Any) -> None:
-    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1) if isinstance(frame, pd.DataFrame) else frame
+    table = (
+        pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+        if isinstance(frame, pd.DataFrame)
+        else frame
+    )
     with atomic(path) as scratch:
         pyarrow.parquet.write_table(table, scratch, use_dictionary=False, **options)
 
 
 def write_matrix(path: str, genes: pd.DataFrame, values: Floats, **options: Any) -> None:
     """The columns of `genes`, then one for each of the values', named 0, 1, ..."""
-    columns = {name: pa.array(genes[name]) for name in genes} | {str(number): column for number, column in enumerate(values.T)}
+    columns = {name: pa.array(genes[name]) for name in genes} | {
+        str(number): column for number, column in enumerate(values.T)
+    }
     write_frame(path, pa.table(columns), **options)
 
 
@@ -50,7 +56,9 @@ def join_matrices(parts: list[tuple[pd.DataFrame, Floats]]) -> tuple[pd.DataFram
     genes = parts[0][0][GENE]
     if all(own[GENE].equals(genes) for own, _ in parts):
         return genes, np.hstack([values for _, values in parts])
-    joined = pd.concat([pd.DataFrame(values, pd.MultiIndex.from_frame(own[GENE])) for own, values in parts], axis=1).sort_index()
+    joined = pd.concat(
+        [pd.DataFrame(values, pd.MultiIndex.from_frame(own[GENE])) for own, values in parts], axis=1
+    ).sort_index()
     return joined.index.to_frame(index=False), joined.to_numpy()
 
 
@@ -70,7 +78,9 @@ def _cells(column: pd.Series) -> pa.Array:
     awkward = pc.match_substring_regex(cells, '["\t\n]')
     if not pc.any(awkward).as_py():
         return cells
-    return pc.if_else(awkward, pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', ""), cells)
+    return pc.if_else(
+        awkward, pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', ""), cells
+    )
 
 
 def write_tsv(path: str | Path, frame: pd.DataFrame | list[pd.DataFrame]) -> None:
@@ -80,7 +90,9 @@ def write_tsv(path: str | Path, frame: pd.DataFrame | list[pd.DataFrame]) -> Non
         stream.write(("\t".join(_cells(pd.Series(frames[0].columns)).to_pylist()) + "\n").encode())
         for whole in frames:
             for part in chunks(len(whole), 100_000):
-                lines = pc.binary_join_element_wise(*(_cells(column) for _, column in whole.iloc[part].items()), "\t")
+                lines = pc.binary_join_element_wise(
+                    *(_cells(column) for _, column in whole.iloc[part].items()), "\t"
+                )
                 stream.write(("\n".join(lines.to_pylist()) + "\n").encode())
 
 

@@ -13,8 +13,10 @@ from genedial.arrays import Floats, Integers, compiled
 
 
 @compiled
-def _fill_layers(x: Floats, y: Floats, earliest: Integers, low: Integers, high: Integers, back: Integers) -> float:
-    """The best chain of arcs with its k-th cut in [low[k], high[k]]; `back` records each cut's predecessor."""
+def _fill_layers(
+    x: Floats, y: Floats, earliest: Integers, low: Integers, high: Integers, back: Integers
+) -> float:
+    """The best chain of arcs with its k-th cut in [low[k], high[k]]; `back` gets each cut's predecessor."""
     before, now = np.empty(len(x)), np.empty(len(x))
     first = last = low[0]
     before[first] = 0.0

@@ -6,9 +6,8 @@ from typing import Literal, get_args
 import numpy as np
 from scipy import special
 
-from genedial.arrays import Floats, Integers, codes
+from genedial.arrays import Floats, Integers, codes, unit_rows
 from genedial.timecourse.circular import angles_of
-from genedial.arrays import unit_rows
 from genedial.timecourse.mixture import Mixture, peak_labels, peak_of_component, refine
 from genedial.timecourse.partitions import Partition, cosine_similarity, largest_k, partition, resultants
 from genedial.timecourse.von_mises import concentration, log_normaliser
@@ -50,7 +49,9 @@ def _best_mixtures(directions: Floats, partitions: list[Partition]) -> dict[int,
     return best
 
 
-def _table(directions: Floats, partitions: list[Partition], mixtures: dict[int, Mixture], kappa: Kappa) -> dict[str, Floats]:
+def _table(
+    directions: Floats, partitions: list[Partition], mixtures: dict[int, Mixture], kappa: Kappa
+) -> dict[str, Floats]:
     n, dimensions = directions.shape
     k = np.array([found.k for found in partitions])
     similarity = np.array([cosine_similarity(directions, found.labels) for found in partitions])
@@ -82,7 +83,9 @@ def _choice(table: dict[str, Floats], criterion: Criterion) -> int:
     values = table[criterion]
     if criterion == "gap":  # Tibshirani's one-standard-error rule
         return int(table["k"][np.argmax(np.r_[values[:-1] >= values[1:] - table["gap_error"][1:], True])])
-    return int(table["k"][np.argmin(np.nan_to_num(-values if criterion == "maitra_ramler" else values, nan=np.inf))])
+    return int(
+        table["k"][np.argmin(np.nan_to_num(-values if criterion == "maitra_ramler" else values, nan=np.inf))]
+    )
 
 
 def _numbered_by_size(directions: Floats, labels: Integers) -> Integers:
@@ -101,7 +104,10 @@ def _membership(directions: Floats, labels: Integers) -> Floats:
 
 
 def choose_clusters(
-    directions: Floats, partitions: list[Partition], criterion: Criterion = "mixture", kappa: Kappa = "likelihood"
+    directions: Floats,
+    partitions: list[Partition],
+    criterion: Criterion = "mixture",
+    kappa: Kappa = "likelihood",
 ) -> Clustering:
     """Score the partitions for K = 1, 2, ... by every criterion, and keep the one that `criterion` picks."""
     mixtures = _best_mixtures(directions, partitions)
@@ -117,7 +123,12 @@ def choose_clusters(
 
 
 def cluster_directions(
-    directions: Floats, *, max_k: int = 20, criterion: Criterion = "mixture", kappa: Kappa = "likelihood", seed: int = 1
+    directions: Floats,
+    *,
+    max_k: int = 20,
+    criterion: Criterion = "mixture",
+    kappa: Kappa = "likelihood",
+    seed: int = 1,
 ) -> Clustering:
     """Cluster unit vectors (gene × component), trying K up to `max_k` or a tenth of the genes."""
     ks = range(1, largest_k(len(directions), max_k) + 1)

@@ -1,6 +1,7 @@
 """What a design allows to be tested. Light on imports: the input check uses it too."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ def why_untestable(times: Floats) -> str:
 def uncrossed_gap(times: Floats, batches: Any) -> tuple[float, float] | None:
     """Two neighbouring times that no batch bridges: a change between them looks like a batch effect."""
     numbered, distinct = codes(batches), np.unique(times)
-    spans = [(times[numbered == batch].min(), times[numbered == batch].max()) for batch in np.unique(numbered)]
-    for before, after in zip(distinct, distinct[1:], strict=False):
+    spans = [
+        (times[numbered == batch].min(), times[numbered == batch].max()) for batch in np.unique(numbered)
+    ]
+    for before, after in pairwise(distinct):
         if not any(first <= before and after <= last for first, last in spans):
             return float(before), float(after)
     return None
@@ -58,7 +61,9 @@ class Samples:
     def followed(self) -> Any:
         """Samples of series with more than one time; only those have a shape."""
         series = self.series
-        return np.array([np.ptp(self.times[series == number]) > 0 for number in range(series.max() + 1)])[series]
+        return np.array([np.ptp(self.times[series == number]) > 0 for number in range(series.max() + 1)])[
+            series
+        ]
 
 
 def crossed(first: Any, second: Any) -> Integers:
@@ -82,5 +87,3 @@ def why_incomparable(samples: Samples) -> str:
     if not replicated and len(followed.times) - len(np.unique(followed.times)) < 3 * followed.series.max():
         return "the groups have one series each, with too few samples at the same times"
     return ""
-
-

@@ -40,14 +40,21 @@ def functional_pca(
     # scikit-fda always centres. The triangle has the curves' cross-products in a few rows, and with its
     # mirror image has mean zero. Few rows also keep scikit-learn off its randomised solver.
     size = coefficients.shape[1]
-    triangle = np.linalg.qr(np.vstack([coefficients, np.zeros((size, size))]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.vstack([coefficients, np.zeros((size, size))]), mode="r"))
     gram = smoother.basis.gram_matrix()
-    fitted = FPCA(n_components=min(count, size)).fit(FDataBasis(smoother.basis, np.vstack([triangle, -triangle])))
+    fitted = FPCA(n_components=min(count, size)).fit(
+        FDataBasis(smoother.basis, np.vstack([triangle, -triangle]))
+    )
 
     percent, axes = np.zeros(count), np.zeros((count, size))
     real = np.flatnonzero(fitted.explained_variance_ratio_ > 1e-12)
-    percent[real], axes[real] = 100 * fitted.explained_variance_ratio_[real], fitted.components_.coefficients[real]
+    percent[real], axes[real] = (
+        100 * fitted.explained_variance_ratio_[real],
+        fitted.components_.coefficients[real],
+    )
     functions = smoother.evaluate(axes, smoother.grid)
     guides = np.polynomial.legendre.legvander(np.linspace(1, -1, len(smoother.grid)), count)[:, 1:].T
     signs = np.where((functions * guides).sum(axis=1) > 0, -1.0, 1.0)[:, None]
-    return Components(coefficients @ gram @ (axes * signs).T, percent, smoother.grid, functions * signs, curves)
+    return Components(
+        coefficients @ gram @ (axes * signs).T, percent, smoother.grid, functions * signs, curves
+    )

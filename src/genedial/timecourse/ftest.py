@@ -29,7 +29,9 @@ def _explained_weights(smoother: Spectrum, dfs: Floats) -> Floats:
     return np.array([1 - (1 - smoother.shrinkage(df)[smoother.n_offsets :]) ** 2 for df in dfs])
 
 
-def _by_gaps(values: Floats, times: Floats, batches: Integers) -> Iterator[tuple[Integers, Floats, Spectrum, Integers]]:
+def _by_gaps(
+    values: Floats, times: Floats, batches: Integers
+) -> Iterator[tuple[Integers, Floats, Spectrum, Integers]]:
     """Genes with the same gaps: their rows, their values at unit length, their smoother and batches."""
     present = np.isfinite(values)
     patterns: dict[bytes, list[int]] = {}
@@ -91,7 +93,12 @@ def published_test(
 
 
 def pooled_test(
-    values: Floats, times: Floats, batches: Integers, dfs: Floats, permutations: int | None, rng: np.random.Generator
+    values: Floats,
+    times: Floats,
+    batches: Integers,
+    dfs: Floats,
+    permutations: int | None,
+    rng: np.random.Generator,
 ) -> Evidence:
     """Each gene's smallest pooled p over `dfs`, calibrated on the same permutations.
 
@@ -104,7 +111,9 @@ def pooled_test(
         draws = permutations or permutations_per_gene(len(members))
         explained = np.empty((len(dfs), len(members), draws + 1), np.float32)
         for genes, unit, smoother, blocks in _by_gaps(values[members], times, batches):
-            sums = permuted_sums(unit, smoother.shapes, blocks, _explained_weights(smoother, dfs), draws, rng).sums
+            sums = permuted_sums(
+                unit, smoother.shapes, blocks, _explained_weights(smoother, dfs), draws, rng
+            ).sums
             explained[:, genes] = sums
         exceeded_by = np.array([_exceeded_by(rung) for rung in explained])
         best = exceeded_by[:, :, 0].argmin(axis=0)

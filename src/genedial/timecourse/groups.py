@@ -47,7 +47,9 @@ def _mean_curve(values: Floats, samples: Samples, times: Floats) -> Floats:
     smoother = Smoother.at(samples.times, samples.series)
     if len(np.unique(samples.batches)) > 1:
         design = np.column_stack([indicators(samples.series), smoother.shapes[:, :MOST_COMMON_SHAPES]])
-        values = values - _effects(values, indicators(samples.batches), design) @ indicators(samples.batches).T
+        values = (
+            values - _effects(values, indicators(samples.batches), design) @ indicators(samples.batches).T
+        )
     df = min(smoother.most_df - 0.01, MOST_COMMON_SHAPES / 2)
     return smoother.evaluate(smoother.coefficients(values, df), times)
 
@@ -61,7 +63,9 @@ def _effects(values: Floats, columns: Floats, design: Floats) -> Floats:
     """Least-squares coefficients of `columns`, with `design` in the model; zero where it hides them."""
     space = column_space(np.column_stack([design, columns]))
     own = _beyond(columns, design)
-    return fill_gaps(values, space @ space.T) @ own @ np.linalg.pinv(own.T @ own + 1e-9 * np.eye(own.shape[1]))
+    return (
+        fill_gaps(values, space @ space.T) @ own @ np.linalg.pinv(own.T @ own + 1e-9 * np.eye(own.shape[1]))
+    )
 
 
 def _left_out(values: Floats, samples: Samples) -> Any:
@@ -72,14 +76,26 @@ def _left_out(values: Floats, samples: Samples) -> Any:
     return reasons
 
 
-def _call(evidence: Evidence, left_out: Any, curve: Floats, times: Floats, test: str, **settings: Any) -> Changes:
+def _call(
+    evidence: Evidence, left_out: Any, curve: Floats, times: Floats, test: str, **settings: Any
+) -> Changes:
     smoother = Smoother.at(times)
-    settings["df"] = settings["df"] or min(smoother.most_df, max(8, min(len(times) / 2, 12)))  # means are precise
-    return call_changes(evidence, left_out, curve - curve.mean(axis=1, keepdims=True), smoother, test=test, **settings)
+    settings["df"] = settings["df"] or min(
+        smoother.most_df, max(8, min(len(times) / 2, 12))
+    )  # means are precise
+    return call_changes(
+        evidence, left_out, curve - curve.mean(axis=1, keepdims=True), smoother, test=test, **settings
+    )
 
 
 def find_common_changes(
-    values: Floats, samples: Samples, *, df: float | None = None, fdr: float = 0.05, min_effect: float = 0.0, seed: int = 1
+    values: Floats,
+    samples: Samples,
+    *,
+    df: float | None = None,
+    fdr: float = 0.05,
+    min_effect: float = 0.0,
+    seed: int = 1,
 ) -> Changes:
     """Test whether the curve that two or more subjects have in common changes over time."""
     values, samples = values[:, samples.followed], samples[samples.followed]
@@ -89,7 +105,9 @@ def find_common_changes(
     values, times = values[left_out == ""], np.unique(samples.times)
     adjusted = values
     if len(np.unique(samples.batches)) > 1:
-        adjusted = residuals(values, np.column_stack([indicators(samples.series), indicators(samples.batches)]))
+        adjusted = residuals(
+            values, np.column_stack([indicators(samples.series), indicators(samples.batches)])
+        )
     evidence = Evidence(np.empty(0), np.empty(0))
     if len(values):
         evidence = mean_test(_scores(adjusted, samples), row_means(values), np.random.default_rng(seed))
@@ -108,7 +126,9 @@ def _between_subjects(
     followed = samples[samples.followed]
     design = np.column_stack([_common_curve_design(followed), indicators(followed.series)])
     scores = _scores(residuals(values[:, samples.followed], design), followed)
-    levels = np.nan_to_num(row_means(residuals(values, _common_curve_design(samples)), indicators(samples.series)))
+    levels = np.nan_to_num(
+        row_means(residuals(values, _common_curve_design(samples)), indicators(samples.series))
+    )
     return (
         difference_test(scores, *_series_labels(followed), level, rng),
         difference_test(levels[:, None, :], *_series_labels(samples), level, rng),
@@ -151,7 +171,9 @@ def find_differences(
     """
     chosen = np.isin(samples.groups, compared)
     if len(np.unique(samples.groups[chosen])) != len(compared) or len(compared) < 2:
-        raise InputError(f"Name two or more of the groups {np.unique(samples.groups).tolist()}, not {compared}.")
+        raise InputError(
+            f"Name two or more of the groups {np.unique(samples.groups).tolist()}, not {compared}."
+        )
     values, samples = values[:, chosen], samples[chosen]
     if reason := why_incomparable(samples):
         raise InputError(f"The groups cannot be compared: {reason}.")
@@ -174,7 +196,10 @@ def find_differences(
             widest[wider] = (first - second)[wider]
 
     offsets, offset_p = np.full((2, len(left_out)), np.nan)
-    design, first_group = _common_curve_design(samples), (samples.groups == compared[0])[:, None].astype(float)
+    design, first_group = (
+        _common_curve_design(samples),
+        (samples.groups == compared[0])[:, None].astype(float),
+    )
     if np.abs(_beyond(first_group, design)).max() > 1e-6:
         offset_p[left_out == ""] = offset.p_value
         if len(compared) == 2:

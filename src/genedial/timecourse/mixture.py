@@ -6,9 +6,8 @@ from itertools import combinations, product
 import numpy as np
 from scipy import special
 
-from genedial.arrays import Floats, Integers, compiled_sums, indicators
+from genedial.arrays import Floats, Integers, compiled_sums, indicators, unit_rows
 from genedial.timecourse.circular import angles_of, binned, on_circle
-from genedial.arrays import unit_rows
 from genedial.timecourse.von_mises import concentration_table, log_normaliser
 
 BINS = 360
@@ -35,7 +34,14 @@ class Mixture:
 
 @compiled_sums
 def _expectation_maximisation(
-    sums: Floats, counts: Floats, table: Floats, own_shares: bool, own_kappas: bool, sizes: Floats, resultants: Floats, kappas: Floats
+    sums: Floats,
+    counts: Floats,
+    table: Floats,
+    own_shares: bool,
+    own_kappas: bool,
+    sizes: Floats,
+    resultants: Floats,
+    kappas: Floats,
 ) -> float:
     """Improve `sizes`, `resultants` and `kappas` in place; points are bins with summed vectors and counts."""
     k, dimensions = resultants.shape
@@ -96,7 +102,9 @@ def _fit(points: tuple[Floats, Floats], sizes: Floats, resultants: Floats) -> Mi
     table, fits = concentration_table(dimensions, LARGEST_KAPPA), []
     for own_shares, own_kappas in product([False, True], repeat=2) if k > 1 else [(False, False)]:
         new_sizes, sums, kappas = sizes.copy(), resultants.copy(), np.empty(k)
-        likelihood = _expectation_maximisation(*points, table, own_shares, own_kappas, new_sizes, sums, kappas)
+        likelihood = _expectation_maximisation(
+            *points, table, own_shares, own_kappas, new_sizes, sums, kappas
+        )
         parameters = k * (dimensions - 1) + 1 + (k - 1) * (own_shares + own_kappas)
         shares = new_sizes / n if own_shares else np.full(k, 1 / k)
         fits.append(Mixture(-2 * likelihood + parameters * np.log(n), shares, unit_rows(sums), kappas))
@@ -124,12 +132,21 @@ def refine(directions: Floats, mixture: Mixture) -> list[Mixture]:
         worst = np.argsort(special.logsumexp(densities, axis=1))[:12]
         for point in worst[:: max(1, len(worst) // 4)]:
             closest = np.argsort(-(means @ means[point]))
-            taken = np.isin(np.arange(len(means)), closest[: 1 + np.searchsorted(counts[closest].cumsum(), 2 * FEWEST_GENES)])
+            taken = np.isin(
+                np.arange(len(means)),
+                closest[: 1 + np.searchsorted(counts[closest].cumsum(), 2 * FEWEST_GENES)],
+            )
             starts.append(np.c_[belongs * ~taken[:, None], taken])
         distance = (1 - best.centres @ best.centres.T) / np.add.outer(1 / best.kappas, 1 / best.kappas)
-        for first, second in sorted(combinations(range(len(distance)), 2), key=lambda pair: distance[pair])[:3]:
-            starts.append(np.c_[np.delete(belongs, [first, second], axis=1), belongs[:, first] + belongs[:, second]])
-        candidate = min((_fit(points, counts @ start + 1e-9, start.T @ sums) for start in starts), key=lambda fit: fit.bic)
+        for first, second in sorted(combinations(range(len(distance)), 2), key=lambda pair: distance[pair])[
+            :3
+        ]:
+            starts.append(
+                np.c_[np.delete(belongs, [first, second], axis=1), belongs[:, first] + belongs[:, second]]
+            )
+        candidate = min(
+            (_fit(points, counts @ start + 1e-9, start.T @ sums) for start in starts), key=lambda fit: fit.bic
+        )
         if candidate.bic > best.bic - 0.5:
             break
         steps.append(candidate)
@@ -167,7 +184,9 @@ def peak_labels(directions: Floats, mixture: Mixture, partition: Integers) -> In
     """A peak per gene: `partition` if it puts each peak in a cluster of its own, else the likeliest."""
     peak = peak_of_component(mixture, len(directions))
     heights = mixture.log_density(mixture.centres)
-    summits = mixture.centres[[np.argmax(np.where(peak == number, heights, -np.inf)) for number in range(peak.max() + 1)]]
+    summits = mixture.centres[
+        [np.argmax(np.where(peak == number, heights, -np.inf)) for number in range(peak.max() + 1)]
+    ]
     if directions.shape[1] == 2:
         tops = np.sort(angles_of(summits))
         between = tops[:, None] + np.diff(np.r_[tops, tops[0] + 2 * np.pi])[:, None] * np.linspace(0, 1, 181)
@@ -175,7 +194,13 @@ def peak_labels(directions: Floats, mixture: Mixture, partition: Integers) -> In
         valleys = np.sort(np.mod(between[np.arange(len(tops)), depth.argmin(axis=1)], 2 * np.pi))
         likeliest = np.searchsorted(valleys, np.mod(angles_of(directions), 2 * np.pi)) % len(tops)
     else:
-        likeliest = (special.softmax(mixture.log_densities(directions), axis=1) @ indicators(peak)).argmax(axis=1)
+        likeliest = (special.softmax(mixture.log_densities(directions), axis=1) @ indicators(peak)).argmax(
+            axis=1
+        )
     overlap = indicators(likeliest).T @ indicators(partition)
     kept_whole = overlap.max(axis=1) >= 0.9 * overlap.sum(axis=1)
-    return partition if kept_whole.all() and len(set(overlap.argmax(axis=1))) == overlap.shape[1] == len(summits) else likeliest
+    return (
+        partition
+        if kept_whole.all() and len(set(overlap.argmax(axis=1))) == overlap.shape[1] == len(summits)
+        else likeliest
+    )

@@ -9,9 +9,14 @@ from scipy import special
 
 from genedial.arrays import Flags, Floats, Integers, chunks, codes, compiled, row_means
 from genedial.multiple_testing import adjust
-from genedial.timecourse.smoothing import Smoother
 from genedial.timecourse.ftest import Evidence
-from genedial.timecourse.permutations import PermutedSums, permutations_per_gene, permuted_sums, pooled_p_values
+from genedial.timecourse.permutations import (
+    PermutedSums,
+    permutations_per_gene,
+    permuted_sums,
+    pooled_p_values,
+)
+from genedial.timecourse.smoothing import Smoother
 from genedial.timecourse.variance_prior import fit_variance_prior
 
 SHAPE_COUNTS = (1, 2, 3, 5, 8, 13, 21)
@@ -40,11 +45,15 @@ def _surprise_table(tested_df: int, other_df: float) -> Floats:
     tail = special.betainc(other_df / 2, tested_df / 2, unexplained)
     leading_term = other_df / 2 * np.log10(unexplained)  # continues the table where the tail underflows
     last = np.argmax(tail > 1e-290)
-    return np.where(tail > 1e-290, -np.log10(tail + 1e-300), leading_term[last] - leading_term - np.log10(tail[last]))
+    return np.where(
+        tail > 1e-290, -np.log10(tail + 1e-300), leading_term[last] - leading_term - np.log10(tail[last])
+    )
 
 
 @compiled
-def _raise_to_table(best: Floats, explained: Floats, total: Floats, tables: Floats, table_of: Integers) -> None:
+def _raise_to_table(
+    best: Floats, explained: Floats, total: Floats, tables: Floats, table_of: Integers
+) -> None:
     for gene in range(best.shape[0]):
         table = tables[table_of[gene]]
         for draw in range(best.shape[1]):
@@ -55,14 +64,23 @@ def _raise_to_table(best: Floats, explained: Floats, total: Floats, tables: Floa
             best[gene, draw] = max(best[gene, draw], surprise)
 
 
-def raise_surprise(best: Floats, explained: Floats, total: Floats, tested_df: Integers, total_df: Floats, handicap: float = 0.0) -> None:
+def raise_surprise(
+    best: Floats,
+    explained: Floats,
+    total: Floats,
+    tested_df: Integers,
+    total_df: Floats,
+    handicap: float = 0.0,
+) -> None:
     """Raise `best` (gene × draw) to the −log10 p of each F-test, where that is larger.
 
     That scale is common to all rungs and to genes with different gaps, which is what allows pooling.
     """
     pairs, table_of = np.unique(tested_df + 1j * total_df, return_inverse=True)
     tables = np.array([_surprise_table(int(pair.real), pair.imag - pair.real) for pair in pairs])
-    _raise_to_table(best, np.ascontiguousarray(explained), np.ascontiguousarray(total), tables - handicap, table_of)
+    _raise_to_table(
+        best, np.ascontiguousarray(explained), np.ascontiguousarray(total), tables - handicap, table_of
+    )
 
 
 def moderated_test(
@@ -91,9 +109,14 @@ def moderated_test(
 
     even = np.zeros(len(rungs) + (templates is not None))
 
-    def surprise(fits: PermutedSums, prior_df: float, prior_squares: Floats, handicaps: Floats = even) -> Floats:
+    def surprise(
+        fits: PermutedSums, prior_df: float, prior_squares: Floats, handicaps: Floats = even
+    ) -> Floats:
         part_df = (fits.used @ weights.T).astype(int)
-        total, total_df = (fits.total + prior_squares)[:, None] - fits.sums[0], fits.df - part_df[:, 0] + prior_df
+        total, total_df = (
+            (fits.total + prior_squares)[:, None] - fits.sums[0],
+            fits.df - part_df[:, 0] + prior_df,
+        )
         best = np.full(total.shape, NO_SURPRISE, np.float32)
         for rung, handicap in enumerate(handicaps, start=1):
             if rung < len(parts):
@@ -108,7 +131,9 @@ def moderated_test(
     null_df = observed.df - (observed.used @ weights[0]).astype(int)
     # Noise is independent of how smooth a gene looks, so the rougher half gives a prior free of signal.
     level = row_means(values) if level is None else level
-    prior = fit_variance_prior(observed.total - observed.sums[0, :, 0], null_df * (plain <= np.median(plain)), level)
+    prior = fit_variance_prior(
+        observed.total - observed.sums[0, :, 0], null_df * (plain <= np.median(plain)), level
+    )
 
     prior_squares = prior.df * prior.variance
     handicaps = rung_handicaps(lambda trial: surprise(observed, prior.df, prior_squares, trial), len(even))
@@ -138,7 +163,9 @@ def rung_handicaps(observed_surprise: Callable[[Floats], Floats], rungs: int) ->
     return np.log10(wins.max() / wins)
 
 
-def _normal_noise(used: Flags, df: Integers, weights: Floats, draws: int, rng: np.random.Generator) -> PermutedSums:
+def _normal_noise(
+    used: Flags, df: Integers, weights: Floats, draws: int, rng: np.random.Generator
+) -> PermutedSums:
     """Sums as normal noise gives them: each column's squared score is χ²₁. `total` is per draw here."""
     scores = rng.standard_normal((used.shape[1], len(used), draws)) ** 2 * used.T[:, :, None]
     rest = 2 * rng.standard_gamma((df - used.sum(axis=1))[:, None] / 2, (len(used), draws))

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genedial.arrays import Floats, Integers, codes
+from genedial.arrays import Floats, Integers, codes, unit_rows
 from genedial.timecourse.circular import angles_of, best_arcs, binned, circular_kmeans
-from genedial.arrays import unit_rows
 from genedial.timecourse.mixture import Mixture, fit_mixture
 
 SPHERE_STARTS = 20
@@ -35,7 +34,9 @@ def cosine_similarity(vectors: Floats, labels: Integers) -> float:
     return float(np.linalg.norm(resultants(vectors, labels), axis=1).sum())
 
 
-def spherical_kmeans(directions: Floats, k: int, rng: np.random.Generator, starts: int = SPHERE_STARTS) -> Integers:
+def spherical_kmeans(
+    directions: Floats, k: int, rng: np.random.Generator, starts: int = SPHERE_STARTS
+) -> Integers:
     """The best of several k-means++ starts; beyond the circle no exact method is fast enough."""
 
     def one_start() -> Integers:
@@ -43,7 +44,9 @@ def spherical_kmeans(directions: Floats, k: int, rng: np.random.Generator, start
         distance = np.full(len(directions), 2.0)
         for _ in range(k - 1):
             distance = np.minimum(distance, np.maximum(1 - directions @ centres[-1], 1e-15))
-            centres = np.vstack([centres, directions[rng.choice(len(directions), p=distance / distance.sum())]])
+            centres = np.vstack(
+                [centres, directions[rng.choice(len(directions), p=distance / distance.sum())]]
+            )
         similarity = 0.0
         for _ in range(100):
             labels = (directions @ centres.T).argmax(axis=1)
@@ -54,7 +57,10 @@ def spherical_kmeans(directions: Floats, k: int, rng: np.random.Generator, start
             centres = unit_rows(sums)
         return labels
 
-    return max((one_start() for _ in range(starts if k > 1 else 1)), key=lambda labels: cosine_similarity(directions, labels))
+    return max(
+        (one_start() for _ in range(starts if k > 1 else 1)),
+        key=lambda labels: cosine_similarity(directions, labels),
+    )
 
 
 def gap_reference(n: int, dimensions: int, k: int, samples: int, seed: int) -> Floats:
@@ -77,4 +83,6 @@ def partition(directions: Floats, k: int, *, gap_samples: int = 20, seed: int = 
         labels = codes(circular_kmeans(angles_of(directions), [k])[0])
     else:
         labels = codes(spherical_kmeans(directions, k, np.random.default_rng([seed, k])))
-    return Partition(k, labels, fit_mixture(directions, labels), gap_reference(n, dimensions, k, gap_samples, seed))
+    return Partition(
+        k, labels, fit_mixture(directions, labels), gap_reference(n, dimensions, k, gap_samples, seed)
+    )

@@ -25,7 +25,13 @@ class PermutedSums:
 
 @compiled_sums
 def _gene_design(
-    values: Floats, columns: Floats, blocks: Integers, most_share: float, rows: Floats, starts: Integers, used: Flags
+    values: Floats,
+    columns: Floats,
+    blocks: Integers,
+    most_share: float,
+    rows: Floats,
+    starts: Integers,
+    used: Flags,
 ) -> tuple[int, int]:
     """Fill `rows` with the columns, then the values, on the samples that the gene has, centred in blocks.
 

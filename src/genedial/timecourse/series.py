@@ -45,7 +45,9 @@ def left_out_reasons(values: Floats, times: Floats, blocks: Any) -> Any:
     members = indicators(blocks)
     spread = np.zeros(len(values))
     for block in members.T.astype(bool):
-        spread = np.fmax(spread, np.fmax.reduce(values[:, block], axis=1) - np.fmin.reduce(values[:, block], axis=1))
+        spread = np.fmax(
+            spread, np.fmax.reduce(values[:, block], axis=1) - np.fmin.reduce(values[:, block], axis=1)
+        )
     reasons = np.full(len(values), "", dtype=object)
     reasons[~(spread > 1e-10 * np.abs(row_means(values)))] = "constant"
     few_times = ((present @ indicators(times)) > 0).sum(axis=1) < min(FEWEST_TIMES, len(np.unique(times)))
@@ -60,7 +62,9 @@ def curve_measures(values: Floats, smoother: Smoother, df: float) -> Floats:
     for part in chunks(len(values), 5000):
         curves = smoother.evaluate(smoother.coefficients(values[part], df), grid)
         seen = np.where(np.isfinite(values[part]), smoother.times, np.nan)
-        inside = (grid >= np.fmin.reduce(seen, axis=1)[:, None]) & (grid <= np.fmax.reduce(seen, axis=1)[:, None])
+        inside = (grid >= np.fmin.reduce(seen, axis=1)[:, None]) & (
+            grid <= np.fmax.reduce(seen, axis=1)[:, None]
+        )
         start = np.take_along_axis(curves, inside.argmax(axis=1)[:, None], axis=1)
         departure = np.where(inside, curves - start, 0.0)
         high, low = departure.max(axis=1), departure.min(axis=1)
@@ -138,7 +142,9 @@ def find_changes(
     """
     values, times = np.asarray(values, dtype=float), np.asarray(times, dtype=float)
     if values.ndim != 2 or values.shape[1] != len(times):
-        raise InputError(f"The values need a column for each of the {len(times)} times; their shape is {values.shape}.")
+        raise InputError(
+            f"The values need a column for each of the {len(times)} times; their shape is {values.shape}."
+        )
     if reason := why_untestable(times):
         raise InputError(f"The series cannot be tested: {reason}.")
     blocks = codes(np.zeros(len(times)) if batches is None else batches)
@@ -156,7 +162,9 @@ def find_changes(
         evidence = Evidence(np.empty(0), np.empty(0))
     elif test == "permutation":
         shared_df = df or smoother.gcv_df(tested)
-        evidence = published_test(tested, times, blocks, shared_df, permutations or PUBLISHED_PERMUTATIONS, rng)
+        evidence = published_test(
+            tested, times, blocks, shared_df, permutations or PUBLISHED_PERMUTATIONS, rng
+        )
     elif test in ("pooled", "adaptive"):
         dfs = df_ladder(smoother) if test == "adaptive" else np.array([df or smoother.gcv_df(tested)])
         evidence = pooled_test(tested, times, blocks, dfs, permutations, rng)
@@ -165,4 +173,6 @@ def find_changes(
     else:
         rungs = shape_rungs(smoother.shapes)
         evidence = moderated_test(tested, rungs, blocks, rng, permutations=permutations, simulate=True)
-    return call_changes(evidence, left_out, tested, smoother, test=test, df=df, fdr=fdr, min_effect=min_effect)
+    return call_changes(
+        evidence, left_out, tested, smoother, test=test, df=df, fdr=fdr, min_effect=min_effect
+    )

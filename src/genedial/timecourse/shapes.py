@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import find_peaks
 
-from genedial.arrays import Floats, Integers
-from genedial.arrays import unit_rows
+from genedial.arrays import Floats, Integers, unit_rows
 
 TURN = 0.3  # of the curve's range; a smaller wobble is not worth a word
 
@@ -25,8 +24,11 @@ def describe(curve: Floats, grid: Floats, unit: str = "") -> str:
     >>> describe(np.array([0, 1, 3, 1, 0.0]), np.arange(5.0) * 18, "h")
     'peak near 36 h'
     """
+
     def near(places: Integers) -> str:
-        times = " and ".join(f"{float(f'{time:.2g}') if abs(time) < 100 else round(time):g}" for time in grid[places])
+        times = " and ".join(
+            f"{float(f'{time:.2g}') if abs(time) < 100 else round(time):g}" for time in grid[places]
+        )
         return f"near {times} {unit}".strip()
 
     peaks, dips = (find_peaks(sign * curve, prominence=TURN * np.ptp(curve))[0] for sign in (1, -1))
@@ -38,7 +40,11 @@ def describe(curve: Floats, grid: Floats, unit: str = "") -> str:
         return f"oscillating, first peak {near(peaks[:1])}"
     if len(peaks) > 1:
         return f"peaks {near(peaks)}"
-    turns = [(places[0], f"{word}{'s' * (len(places) > 1)} {near(places)}") for word, places in [("peak", peaks), ("dip", dips)] if len(places)]
+    turns = [
+        (places[0], f"{word}{'s' * (len(places) > 1)} {near(places)}")
+        for word, places in [("peak", peaks), ("dip", dips)]
+        if len(places)
+    ]
     return ", ".join(words for _, words in sorted(turns))
 
 
@@ -47,7 +53,9 @@ def cluster_shapes(curves: Floats, labels: Integers, grid: Floats, unit: str = "
     for label in range(1, labels.max() + 1):
         own = curves[labels == label]
         lower, upper = np.quantile(own, [0.1, 0.9], axis=0)
-        shapes.append(ClusterShape(len(own), own.mean(axis=0), lower, upper, describe(own.mean(axis=0), grid, unit)))
+        shapes.append(
+            ClusterShape(len(own), own.mean(axis=0), lower, upper, describe(own.mean(axis=0), grid, unit))
+        )
     return shapes
 
 

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from scipy import linalg, optimize
 from skfda.misc.operators import LinearDifferentialOperator
 from skfda.misc.regularization import L2Regularization
 from skfda.representation.basis import BSplineBasis
-from scipy import linalg, optimize
 
 from genedial.arrays import Flags, Floats, Integers, column_space, indicators, row_means
 from genedial.errors import InputError

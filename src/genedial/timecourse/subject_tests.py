@@ -4,7 +4,13 @@ import numpy as np
 
 from genedial.arrays import Floats, Integers, chunks, codes, column_space, indicators
 from genedial.timecourse.ftest import Evidence
-from genedial.timecourse.moderated import CHANGED_ABOVE, NO_SURPRISE, raise_surprise, rung_handicaps, shape_counts
+from genedial.timecourse.moderated import (
+    CHANGED_ABOVE,
+    NO_SURPRISE,
+    raise_surprise,
+    rung_handicaps,
+    shape_counts,
+)
 from genedial.timecourse.permutations import permutations_per_gene, pooled_p_values
 from genedial.timecourse.variance_prior import fit_variance_prior
 
@@ -56,15 +62,22 @@ def _pooled_test(scores: Floats, series_df: int, contrasts: list[Floats], level:
     everything = slice(None)
     total, observed = ((scores**2).sum(axis=2) @ up_to.T).T, explained(everything, slice(0, 1))
     priors = [
-        fit_variance_prior(total[rung] - observed[rung, :, 0], np.full(len(scores), count * (series_df - width)), level)
+        fit_variance_prior(
+            total[rung] - observed[rung, :, 0], np.full(len(scores), count * (series_df - width)), level
+        )
         for rung, count in enumerate(counts)
     ]
 
     def surprise(sums: Floats, genes: slice, handicaps: Floats) -> Floats:
         best = np.full(sums.shape[1:], NO_SURPRISE, np.float32)
         for rung, (count, prior) in enumerate(zip(counts, priors, strict=True)):
-            spread = np.broadcast_to((total[rung] + prior.df * prior.variance)[genes, None], best.shape).copy()
-            tested_df, total_df = np.full(len(best), count * width), np.full(len(best), count * series_df + prior.df)
+            spread = np.broadcast_to(
+                (total[rung] + prior.df * prior.variance)[genes, None], best.shape
+            ).copy()
+            tested_df, total_df = (
+                np.full(len(best), count * width),
+                np.full(len(best), count * series_df + prior.df),
+            )
             raise_surprise(best, sums[rung], spread, tested_df, total_df, handicaps[rung])
         return best
 
@@ -96,4 +109,6 @@ def mean_test(scores: Floats, level: Floats, rng: np.random.Generator) -> Eviden
     """Whether the subjects' scores share a direction. The null turns whole subjects upside down."""
     count, wanted = scores.shape[2], _relabellings(len(scores))
     signs = np.vstack([np.ones(count, int), rng.choice([-1, 1], (5 * wanted, count))])
-    return _pooled_test(scores, count, [row[:, None] / np.sqrt(count) for row in _distinct(signs, wanted)], level)
+    return _pooled_test(
+        scores, count, [row[:, None] / np.sqrt(count) for row in _distinct(signs, wanted)], level
+    )

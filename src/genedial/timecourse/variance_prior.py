@@ -25,7 +25,7 @@ def fit_variance_prior(squares: Floats, df: Integers, level: Floats | None = Non
         return VariancePrior(0.0, np.zeros(len(squares)))
     half = df[usable] / 2
     logs = np.log(squares[usable] / 2) - special.digamma(half)
-    predictors = np.ones((len(squares), 1))
+    predictors: Floats = np.ones((len(squares), 1))
     if level is not None and usable.sum() >= FEWEST_GENES_FOR_TREND:
         quantile = np.searchsorted(np.sort(level), level) / len(level)
         predictors = np.polynomial.legendre.legvander(2 * quantile - 1, 4)

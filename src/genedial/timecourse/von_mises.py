@@ -17,7 +17,9 @@ def mean_length(kappa: Floats | float, dimensions: int) -> Floats:
 def log_normaliser(kappa: Floats | float, dimensions: int) -> Floats:
     """log C, where the density is C · exp(κ · cosine); on the circle C = 1 / (2π I0(κ))."""
     kappa, order = np.maximum(kappa, 1e-9), dimensions / 2 - 1
-    return order * np.log(kappa) - dimensions / 2 * np.log(2 * np.pi) - np.log(special.ive(order, kappa)) - kappa
+    return (
+        order * np.log(kappa) - dimensions / 2 * np.log(2 * np.pi) - np.log(special.ive(order, kappa)) - kappa
+    )
 
 
 def concentration(length: float, dimensions: int) -> float:

@@ -33,7 +33,11 @@ def fit_normexp(signal: Floats) -> tuple[float, float, float]:
         centred, ratio = (points - mean) / sd, sd / scale
         mills = _mills(centred - ratio)
         likelihood = -np.log(scale) + ratio**2 / 2 - centred * ratio + special.log_ndtr(centred - ratio)
-        slopes = [(ratio - mills) / sd, ratio**2 - mills * (centred + ratio), -1 + ratio * (centred - ratio + mills)]
+        slopes = [
+            (ratio - mills) / sd,
+            ratio**2 - mills * (centred + ratio),
+            -1 + ratio * (centred - ratio + mills),
+        ]
         return -float(weights @ likelihood), -np.array(slopes) @ weights
 
     start = [0.0, 0.0, np.log(max(weights @ points, 1e-3))]
@@ -42,7 +46,9 @@ def fit_normexp(signal: Floats) -> tuple[float, float, float]:
     return floor + unit * best[0], unit * np.exp(best[1]), unit * np.exp(best[2])
 
 
-def correct_background(foreground: Floats, background: Floats | None, method: Background, offset: float = 0.0) -> Floats:
+def correct_background(
+    foreground: Floats, background: Floats | None, method: Background, offset: float = 0.0
+) -> Floats:
     """Positive intensities. A spot at or under its background gets a small value instead of vanishing,
     so that a gene present in one channel only keeps a large ratio."""
     signal = foreground if background is None or method == "none" else foreground - background

@@ -67,7 +67,7 @@ def _sweep(
                     residual[gene] -= entry[gene] * drawn[gene]
             weight, row_a, row_b, normal = weights[row], a[row], b[row], normals[sweep, row]
             for gene in range(genes):
-                # Split the residual into μ_e's departure from its mean and the slides' error, each at unit weight.
+                # Split the residual into μ_e's departure and the slides' error, each at unit weight.
                 pull = residual[gene] * weight[gene]
                 jitter = normal * np.sqrt(sigma[gene] * tau[gene] * weight[gene])
                 root_a, root_b = np.sqrt(row_a[gene]), np.sqrt(row_b[gene])
@@ -92,8 +92,12 @@ def _stream(seed: int, purpose: int, df: float, length: int) -> Floats:
 def sample(rows: Rows, h: float, k: float, sigma2: Floats, tau2: Floats, sweeps: int, seed: int) -> Draws:
     """Chains under σ² ~ h·sigma2/χ²_h and τ² ~ k·tau2/χ²_k, started from those scales."""
     length, present = sweeps + BURN_IN, (rows.a + rows.b > 0).sum(axis=0)
-    (dfs_h, of_h), (dfs_k, of_k) = (np.unique(df, return_inverse=True) for df in (present + h, present + rows.within_df + k))
-    inverse_chi = [_stream(seed, purpose, df, length) for purpose, dfs in enumerate([dfs_h, dfs_k]) for df in dfs]
+    (dfs_h, of_h), (dfs_k, of_k) = (
+        np.unique(df, return_inverse=True) for df in (present + h, present + rows.within_df + k)
+    )
+    inverse_chi = [
+        _stream(seed, purpose, df, length) for purpose, dfs in enumerate([dfs_h, dfs_k]) for df in dfs
+    ]
     normals = [_stream(seed, 2 + stream, 0, length) for stream in range(sum(rows.x.shape[:2]))]
     theta, rho = np.empty((2, length, len(present)), np.float32)
     _sweep(
@@ -129,4 +133,6 @@ def convergence(draws: Floats) -> tuple[Floats, Floats]:
     halves = means.reshape(len(means), 2, -1).mean(axis=2)
     within = np.maximum(squares / length - (halves**2).mean(axis=1), 1e-300) * length / (length - 2)
     pooled = within * (length - 2) / length + halves.var(axis=1, ddof=1)
-    return np.sqrt(pooled / within), np.minimum(pooled * batches / np.maximum(means.var(axis=1, ddof=1), 1e-300), length)
+    return np.sqrt(pooled / within), np.minimum(
+        pooled * batches / np.maximum(means.var(axis=1, ddof=1), 1e-300), length
+    )

@@ -38,14 +38,22 @@ def estimate_priors(
 
 
 def estimate_contrast(
-    log_ratios: Floats, design: Design, priors: Priors, *, engine: Engine = "chains", sweeps: int = 4000, seed: int = 1
+    log_ratios: Floats,
+    design: Design,
+    priors: Priors,
+    *,
+    engine: Engine = "chains",
+    sweeps: int = 4000,
+    seed: int = 1,
 ) -> Estimates:
     """Each gene's log2 ratio of test over reference. A gene's result does not depend on the other rows."""
     own = log_ratios[:, design.slides]
     if priors.calibration_scale is None:
         own = np.where(design.calibration[design.units], np.nan, own)
     rows = build_rows(own, design, priors.dye, priors.calibration_scale or (1, 1))
-    found = posterior(rows, priors.h, priors.k, priors.sigma2, priors.tau2, engine=engine, sweeps=sweeps, seed=seed)
+    found = posterior(
+        rows, priors.h, priors.k, priors.sigma2, priors.tau2, engine=engine, sweeps=sweeps, seed=seed
+    )
     confounded = np.full(len(own), design.dye_is_confounded)
     if priors.dye.share > 0:
         confounded |= ~rows.dye_measured & rows.testable

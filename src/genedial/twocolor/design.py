@@ -62,16 +62,31 @@ def design_contrast(
     while new := {label for pair in pairs if pair & reached for label in pair} - reached:
         reached |= new
     if test not in reached:
-        raise InputError(f"no chain of slides connects {test!r} with {reference!r}, so their ratio cannot be estimated.")
+        raise InputError(
+            f"no chain of slides connects {test!r} with {reference!r}, so their ratio cannot be estimated."
+        )
     # A sample with one neighbour is a dead end, and says nothing about this ratio.
-    while ends := {label for label in reached - {test, reference} if sum(label in pair and pair <= reached for pair in pairs) < 2}:
+    while ends := {
+        label
+        for label in reached - {test, reference}
+        if sum(label in pair and pair <= reached for pair in pairs) < 2
+    }:
         reached -= ends
 
     conditions = [reference, *sorted(reached - {test, reference}), test]
-    slides = [slide for slide, pair in enumerate(zip(cy3, cy5, strict=True)) if pair[0] == pair[1] or {*pair} <= reached]
-    green, red = (np.array([conditions.index(side[s]) if cy3[s] != cy5[s] else 0 for s in slides]) for side in (cy3, cy5))
+    slides = [
+        slide
+        for slide, pair in enumerate(zip(cy3, cy5, strict=True))
+        if pair[0] == pair[1] or {*pair} <= reached
+    ]
+    green, red = (
+        np.array([conditions.index(side[s]) if cy3[s] != cy5[s] else 0 for s in slides])
+        for side in (cy3, cy5)
+    )
     low, high = np.minimum(green, red), np.maximum(green, red)
     experiment = codes(slides if experiments is None else [experiments[slide] for slide in slides])
     _, first, units = np.unique(np.c_[experiment, low, high], axis=0, return_index=True, return_inverse=True)
     effects = (np.eye(len(conditions))[high[first]] - np.eye(len(conditions))[low[first]])[:, 1:]
-    return Design(np.array(slides), np.where(red >= green, 1.0, -1.0), units.ravel(), effects, (low == high)[first])
+    return Design(
+        np.array(slides), np.where(red >= green, 1.0, -1.0), units.ravel(), effects, (low == high)[first]
+    )

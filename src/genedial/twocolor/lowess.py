@@ -6,7 +6,9 @@ from genedial.arrays import Floats, compiled_sums
 
 
 @compiled_sums
-def _local_lines(x: Floats, y: Floats, robustness: Floats, anchors: Floats, neighbours: int, fitted: Floats) -> None:
+def _local_lines(
+    x: Floats, y: Floats, robustness: Floats, anchors: Floats, neighbours: int, fitted: Floats
+) -> None:
     left = 0
     for place in range(len(anchors)):
         centre = anchors[place]

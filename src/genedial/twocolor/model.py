@@ -37,7 +37,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class DyeModel:
-    """δ ~ N(0, share · (σ² + τ²)); with `flat`, that prior only serves genes whose slides cannot measure δ."""
+    """δ ~ N(0, share · (σ² + τ²)); with `flat`, that prior only serves genes whose slides cannot give δ."""
 
     share: float = 0.0
     flat: bool = False
@@ -56,7 +56,9 @@ def _keep_independent(x: Floats, present: Flags) -> Flags:
     return kept
 
 
-def build_rows(log_ratios: Floats, design: Design, dye: DyeModel, calibration_scale: tuple[float, float] = (1, 1)) -> Rows:
+def build_rows(
+    log_ratios: Floats, design: Design, dye: DyeModel, calibration_scale: tuple[float, float] = (1, 1)
+) -> Rows:
     """`log_ratios` is gene × the design's slides, as Cy5/Cy3. Calibration slides' σ² and τ² are scaled."""
     members, seen = indicators(design.units).T, np.isfinite(log_ratios).T
     oriented, signs = np.nan_to_num(log_ratios.T) * design.signs[:, None], seen * design.signs[:, None]
@@ -77,13 +79,25 @@ def build_rows(log_ratios: Floats, design: Design, dye: DyeModel, calibration_sc
         along = (swings * deviations).sum(axis=0) / np.maximum(swing, 1e-9)
         within_squares, within_df = np.maximum(within_squares - along**2, 0), within_df - swapped
         zeros = np.zeros((1, len(swing)))
-        x = np.concatenate([np.vstack([sign_means, swing, zeros + 1])[:, None], np.pad(x, ((0, 2), (0, 0), (0, 0)))], axis=1)
+        x = np.concatenate(
+            [np.vstack([sign_means, swing, zeros + 1])[:, None], np.pad(x, ((0, 2), (0, 0), (0, 0)))], axis=1
+        )
         y, a, b = np.vstack([y, along, zeros]), np.vstack([a, zeros, zeros]), np.vstack([b, swapped, zeros])
         measured = _keep_independent(np.roll(x, -1, axis=1), a + b > 0)[-1]
         a[-1] = b[-1] = np.where(measured & dye.flat, 0.0, max(dye.share, 1e-6))
 
     kept = _keep_independent(x, a + b > 0)
-    return Rows(y, x, a, b, within_squares, within_df.astype(float), kept.sum(axis=0).astype(float), kept[-1], measured)
+    return Rows(
+        y,
+        x,
+        a,
+        b,
+        within_squares,
+        within_df.astype(float),
+        kept.sum(axis=0).astype(float),
+        kept[-1],
+        measured,
+    )
 
 
 def between_df(design: Design, with_dye: bool) -> int:
@@ -109,7 +123,11 @@ def eliminate(y: Floats, x: Floats, weights: Floats, work: Floats) -> None:
             for gene in range(genes):
                 cell[gene] = 0.0
             for row in range(n_rows):
-                left, right, weight = x[row, i] if i < p else y[row], x[row, j] if j < p else y[row], weights[row]
+                left, right, weight = (
+                    x[row, i] if i < p else y[row],
+                    x[row, j] if j < p else y[row],
+                    weights[row],
+                )
                 for gene in range(genes):
                     cell[gene] += weight[gene] * left[gene] * right[gene]
     for pivot in range(p):

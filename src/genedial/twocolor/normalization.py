@@ -35,14 +35,21 @@ def _ranks(values: Floats) -> Floats:
 
 
 def rank_invariant_set(
-    cy5: Floats, cy3: Floats, *, iterate: bool | None = None, d: int = 5, p: float = 0.02, trim: int | None = None
+    cy5: Floats,
+    cy3: Floats,
+    *,
+    iterate: bool | None = None,
+    d: int = 5,
+    p: float = 0.02,
+    trim: int | None = None,
 ) -> Flags:
     """Spots whose rank is nearly the same in both channels; `trim` is the paper's l."""
     count = len(cy5)
     iterate = count >= ITERATE_FROM if iterate is None else iterate
     trim = min((25 if iterate else 5) if trim is None else trim, count // 10)
     (red, red_levels), (green, green_levels) = (
-        (place, len(levels)) for levels, place in (np.unique(channel, return_inverse=True) for channel in (cy5, cy3))
+        (place, len(levels))
+        for levels, place in (np.unique(channel, return_inverse=True) for channel in (cy5, cy3))
     )
 
     def shifts(members: Integers) -> Floats:
@@ -76,7 +83,10 @@ def extended_curve(intensity: Floats, ratio: Floats, chosen: Flags, robust_passe
     """
     x, y = intensity[chosen], ratio[chosen]
     curve = np.interp(intensity, *lowess(x, y, INVARIANT_SPAN, robust_passes))
-    for end, beyond in (slice(END_SPOTS), np.minimum(intensity - x[0], 0)), (slice(-END_SPOTS, None), np.maximum(intensity - x[-1], 0)):
+    for end, beyond in (
+        (slice(END_SPOTS), np.minimum(intensity - x[0], 0)),
+        (slice(-END_SPOTS, None), np.maximum(intensity - x[-1], 0)),
+    ):
         dx, dy = x[end] - x[end].mean(), y[end] - y[end].mean()
         curve += beyond * (dx @ dy) / (dx @ dx + np.mean(dy**2) / 0.1**2 + 1e-12)
     return curve
@@ -86,7 +96,10 @@ def _local_noise(intensity: Floats, residuals: Floats, near: Flags, truncated: b
     """The noise SD as a function of intensity, from the spots `near` the curve."""
     x, distance = intensity[near], np.abs(residuals[near])
     bins = int(np.clip(len(x) // 200, 1, 20))
-    x, distance = (part[np.linspace(0, len(part) - 1, len(part) // bins * bins).astype(int)].reshape(bins, -1) for part in (x, distance))
+    x, distance = (
+        part[np.linspace(0, len(part) - 1, len(part) // bins * bins).astype(int)].reshape(bins, -1)
+        for part in (x, distance)
+    )
     # A normal variable cut at 1.6 SD has a mean size of 0.647 SD; uncut, a median size of 0.6745.
     sd = distance.mean(axis=1) / 0.647 if truncated else np.median(distance, axis=1) / 0.6745
     return np.interp(intensity, x[:, x.shape[1] // 2], sd) + 1e-12
@@ -106,7 +119,9 @@ def _refit(intensity: Floats, ratio: Floats, usable: Flags, curve: Floats) -> tu
     return curve, noise
 
 
-def _print_tip_curves(intensity: Floats, residuals: Floats, usable: Flags, noise: Floats, blocks: Integers) -> Floats:
+def _print_tip_curves(
+    intensity: Floats, residuals: Floats, usable: Flags, noise: Floats, blocks: Integers
+) -> Floats:
     """Each print tip's own departure from the slide's curve.
 
     It is taken relative to all tips fitted in the same way, so changed genes, which every tip has, cancel.
@@ -150,7 +165,9 @@ def normalize(
     intensity, ratio = all_intensity[order], all_ratio[order]
     usable = np.ones(len(order), bool) if fit_on is None else fit_on[order]
     if usable.sum() < FEWEST_SPOTS:
-        raise InputError(f"Only {usable.sum()} good spots are not controls; normalization needs {FEWEST_SPOTS}.")
+        raise InputError(
+            f"Only {usable.sum()} good spots are not controls; normalization needs {FEWEST_SPOTS}."
+        )
 
     invariant, curve, local = np.zeros(len(order), bool), np.zeros(len(order)), np.zeros(len(order))
     if method == "rank_invariant":
@@ -171,7 +188,11 @@ def normalize(
                 own = lowess(intensity[tip & usable], ratio[tip & usable], LOESS_SPAN)
                 local[tip] = np.interp(intensity[tip], *own) - curve[tip]
 
-    log_ratio, all_curve, all_invariant = np.full(len(cy5), np.nan), np.full(len(cy5), np.nan), np.zeros(len(cy5), bool)
+    log_ratio, all_curve, all_invariant = (
+        np.full(len(cy5), np.nan),
+        np.full(len(cy5), np.nan),
+        np.zeros(len(cy5), bool),
+    )
     log_ratio[order], all_curve[order], all_invariant[order] = ratio - curve - local, curve, invariant
     return Normalized(log_ratio, all_intensity, all_curve, all_invariant)
 

@@ -40,7 +40,9 @@ def grid_offsets(h: float, k: float, design_df: float, finer: float = 1.0) -> Fl
     return step * np.arange(-reach, reach + 1)
 
 
-def rho_density(fit: Profile, log_rho: Floats, df: Floats, h: float, k: float, sigma2: Floats, tau2: Floats) -> tuple[Floats, Floats]:
+def rho_density(
+    fit: Profile, log_rho: Floats, df: Floats, h: float, k: float, sigma2: Floats, tau2: Floats
+) -> tuple[Floats, Floats]:
     """The unnormalised log density of log ρ, and the total sum of squares Q."""
     total = fit.squares + h * sigma2 + k * tau2 * np.exp(-log_rho)
     return -(fit.log_determinant + k * log_rho + (df + h + k) * np.log(total)) / 2, total
@@ -52,7 +54,15 @@ def _log_tail(df: float) -> Floats:
 
 
 @compiled
-def _mixture_summary(weights: Floats, centres: Floats, scales: Floats, tails: Floats, table_of: Integers, start: Floats, out: Floats) -> None:
+def _mixture_summary(
+    weights: Floats,
+    centres: Floats,
+    scales: Floats,
+    tails: Floats,
+    table_of: Integers,
+    start: Floats,
+    out: Floats,
+) -> None:
     """Per gene (row): mean, 95% limits and p of a mixture of t distributions."""
     for gene in range(len(weights)):
         table, mean, spread = tails[table_of[gene]], 0.0, 0.0
@@ -94,7 +104,15 @@ def _count_on_grid(log_rho: Floats, first: Floats, step: float, counts: Floats) 
 
 
 def posterior(
-    rows: Rows, h: float, k: float, sigma2: Floats, tau2: Floats, *, engine: Engine = "chains", sweeps: int = 4000, seed: int = 1
+    rows: Rows,
+    h: float,
+    k: float,
+    sigma2: Floats,
+    tau2: Floats,
+    *,
+    engine: Engine = "chains",
+    sweeps: int = 4000,
+    seed: int = 1,
 ) -> Posterior:
     """Summaries for every gene; NaN for one whose values do not determine the contrast."""
     offsets = grid_offsets(h, k, 2 * len(rows.y), finer=2.5 if engine == "chains" else 1)

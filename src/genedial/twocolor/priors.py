@@ -32,7 +32,9 @@ class Priors:
     tau2: Floats
     source: str
     dye: DyeModel = DyeModel()  # noqa: RUF009
-    calibration_scale: tuple[float, float] | None = None  # None: calibration slides stay out of the likelihood
+    calibration_scale: tuple[float, float] | None = (
+        None  # None: calibration slides stay out of the likelihood
+    )
     trend: bool = False
     replicated: bool = True  # whether experiments, rather than other genes, measure σ²
 
@@ -75,7 +77,9 @@ def _typical(squares: Floats, df: Floats) -> float:
     return float(np.exp(np.mean(np.log(squares[usable] / 2) - special.digamma(df[usable] / 2))))
 
 
-def published_priors(log_ratios: Floats, design: Design, *, use_calibration: bool = True, multiplier: float = 1.0) -> Priors:
+def published_priors(
+    log_ratios: Floats, design: Design, *, use_calibration: bool = True, multiplier: float = 1.0
+) -> Priors:
     """h = k = 3, with scales from the calibration slides or, without them, the comparison's own moments.
 
     A variance that the design cannot measure takes the other's value.
@@ -98,7 +102,14 @@ def published_priors(log_ratios: Floats, design: Design, *, use_calibration: boo
         sigma2[:] = pooled(own.mean_square, own.units)
     tau2 = np.where(np.isnan(tau2), sigma2, tau2) * multiplier
     source = "calibration slides" if calibrated else "the comparison's moments"
-    return Priors(PUBLISHED_DF, PUBLISHED_DF, np.maximum(sigma2, TINY), np.maximum(tau2, TINY), source, replicated=replicated)
+    return Priors(
+        PUBLISHED_DF,
+        PUBLISHED_DF,
+        np.maximum(sigma2, TINY),
+        np.maximum(tau2, TINY),
+        source,
+        replicated=replicated,
+    )
 
 
 def _calibration_scale(log_ratios: Floats, design: Design) -> tuple[float, float]:
@@ -113,7 +124,9 @@ def _calibration_scale(log_ratios: Floats, design: Design) -> tuple[float, float
     if np.isnan(own_tau):
         ratios = known_total / own_total, known_total / own_total
     else:
-        tau_ratio = np.nan_to_num(known_tau / own_tau, nan=min(np.nan_to_num(known_total / own_tau, nan=1), 1))
+        tau_ratio = np.nan_to_num(
+            known_tau / own_tau, nan=min(np.nan_to_num(known_total / own_tau, nan=1), 1)
+        )
         own_sigma = np.maximum(own_total - own_tau * own.inverse_slides, 0.05 * own_total)
         ratios = (known_total - tau_ratio * own_tau * known.inverse_slides) / own_sigma, tau_ratio
     sigma_ratio, tau_ratio = np.clip(np.nan_to_num(ratios, nan=1.0), 0.01, 100)
@@ -141,7 +154,11 @@ def _maximise(evidence: _Evidence, predictors: Floats, start: Floats, bounds: li
         if evidence.measured is not None:
             spread = base.variance + share * (1 + rho)
             misfit = evidence.measured * base.estimate**2 / spread
-            fit = replace(base, squares=base.squares + misfit, log_determinant=base.log_determinant + evidence.measured * np.log(spread))
+            fit = replace(
+                base,
+                squares=base.squares + misfit,
+                log_determinant=base.log_determinant + evidence.measured * np.log(spread),
+            )
             df = df + evidence.measured
         log_density, total = rho_density(fit, log_rho, df, h, k, sigma2, tau2)
         top = log_density.max(axis=0)
@@ -163,13 +180,19 @@ def _maximise(evidence: _Evidence, predictors: Floats, start: Floats, bounds: li
             log_squares = np.log(prior_df * scale)
             likelihood += prior_df / 2 * log_squares - special.gammaln(prior_df / 2)
             by_scale = prior_df / 2 - prior_df * scale * mean_precision
-            slopes[index] = np.sum(by_scale + prior_df / 2 * (log_squares - special.digamma(prior_df / 2) - mean_log))
+            slopes[index] = np.sum(
+                by_scale + prior_df / 2 * (log_squares - special.digamma(prior_df / 2) - mean_log)
+            )
             scale_slopes.append(by_scale @ predictors)
         if evidence.measured is not None:
-            slopes[2] = share * np.sum((precision * misfit - weights * evidence.measured / 2) * (1 + rho) / spread)
+            slopes[2] = share * np.sum(
+                (precision * misfit - weights * evidence.measured / 2) * (1 + rho) / spread
+            )
         return -float(likelihood.mean()), -np.r_[slopes, *scale_slopes] / len(df)
 
-    best = optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6, "maxiter": 60})
+    best = optimize.minimize(
+        objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6, "maxiter": 60}
+    )
     return best.x, -best.fun * len(predictors)
 
 
@@ -184,13 +207,17 @@ def _widen_to_other_genes(priors: Priors, log_ratios: Floats, design: Design, le
     has_slide_noise = rows.df.any()
     excess = (needed - has_slide_noise * priors.tau2[usable] * per_tau) / per_sigma
     bins = np.array_split(order, int(np.clip(len(order) // 500, 1, 10)))
-    sigma2 = np.interp(level, [np.median(level[usable][own]) for own in bins], [np.median(excess[own]) for own in bins])
+    sigma2 = np.interp(
+        level, [np.median(level[usable][own]) for own in bins], [np.median(excess[own]) for own in bins]
+    )
     sigma2 = np.maximum(sigma2, 0.01 * priors.tau2 * has_slide_noise + TINY)
     tau2, k = (priors.tau2, priors.k) if has_slide_noise else (0.01 * sigma2, DF_RANGE[1])
     return replace(priors, h=UNREPLICATED_DF, k=k, sigma2=sigma2, tau2=tau2, replicated=False)
 
 
-def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None = None, *, dye_bias: bool = True) -> Priors:
+def fitted_priors(
+    log_ratios: Floats, design: Design, intensity: Floats | None = None, *, dye_bias: bool = True
+) -> Priors:
     """Fit h, k, both scales and the size of dye bias by marginal likelihood, with a trend if there is one."""
     level = np.zeros(len(log_ratios)) if intensity is None else np.nan_to_num(intensity)
     with_dye, scale = dye_bias and design.dye_is_estimable, _calibration_scale(log_ratios, design)
@@ -199,8 +226,12 @@ def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None =
     rows = build_rows(log_ratios[chosen], design, DyeModel(flat=with_dye), scale)
     guess = moments(log_ratios[chosen], design, np.ones(len(design.effects), bool))
     known = [_typical(guess.within, guess.within_df), _typical(guess.between, guess.between_df)]
-    log_scale = np.log(max(np.nanmin([*known, np.nan_to_num(_typical(guess.mean_square, guess.units), nan=1)]), TINY))
-    log_rho = np.repeat(grid_offsets(DF_RANGE[1] / 2, DF_RANGE[1] / 2, 2 * len(rows.y))[:, None], len(chosen), axis=1)
+    log_scale = np.log(
+        max(np.nanmin([*known, np.nan_to_num(_typical(guess.mean_square, guess.units), nan=1)]), TINY)
+    )
+    log_rho = np.repeat(
+        grid_offsets(DF_RANGE[1] / 2, DF_RANGE[1] / 2, 2 * len(rows.y))[:, None], len(chosen), axis=1
+    )
     evidence = _Evidence(profile(rows, log_rho, 0), log_rho, rows.df, rows.dye_measured if with_dye else None)
 
     quantile = np.searchsorted(np.sort(level), level) / len(level)
@@ -208,11 +239,15 @@ def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None =
     shared = [tuple(np.log(DF_RANGE))] * 2 + [(-9.0, 7.0)]
     scale_bounds = (log_scale - 4, log_scale + 6)
     start = np.array([np.log(6), np.log(6), -1.0, log_scale, log_scale])
-    best, likelihood = _maximise(evidence, predictors[chosen, :1], start, [*shared, scale_bounds, scale_bounds])
+    best, likelihood = _maximise(
+        evidence, predictors[chosen, :1], start, [*shared, scale_bounds, scale_bounds]
+    )
     dye = DyeModel()
     if with_dye:
         no_dye = [*shared[:2], (-9.0, -9.0), scale_bounds, scale_bounds]
-        without, likelihood_without = _maximise(evidence, predictors[chosen, :1], np.r_[best[:2], -9, best[3:]], no_dye)
+        without, likelihood_without = _maximise(
+            evidence, predictors[chosen, :1], np.r_[best[:2], -9, best[3:]], no_dye
+        )
         if likelihood - likelihood_without > DYE_MUST_GAIN:
             # Real dye bias is heavy-tailed: where it could leak into the contrast, it is not shrunk.
             dye = DyeModel(float(np.exp(best[2])), flat=abs(design.dye_leak) > 1e-6)
@@ -222,13 +257,23 @@ def fitted_priors(log_ratios: Floats, design: Design, intensity: Floats | None =
     trend = False
     if intensity is not None and len(chosen) >= FEWEST_GENES_FOR_TREND:
         flat, free = [0.0] * TREND_DEGREE, [(-3.0, 3.0)] * TREND_DEGREE
-        start, bounds = np.r_[best[:4], flat, best[4], flat], [*shared, scale_bounds, *free, scale_bounds, *free]
+        start, bounds = (
+            np.r_[best[:4], flat, best[4], flat],
+            [*shared, scale_bounds, *free, scale_bounds, *free],
+        )
         curved, likelihood_curved = _maximise(evidence, predictors[chosen], start, bounds)
         if trend := bool(likelihood_curved - likelihood > TREND_MUST_GAIN):
             best, dye = curved, replace(dye, share=float(np.exp(curved[2])) * (dye.share > 0))
     coefficients = best[3:].reshape(2, -1)
     sigma2, tau2 = np.exp(coefficients @ predictors[:, : coefficients.shape[1]].T)
-    priors = Priors(float(np.exp(best[0])), float(np.exp(best[1])), sigma2, tau2, "marginal likelihood", dye, scale, trend)
+    priors = Priors(
+        float(np.exp(best[0])), float(np.exp(best[1])), sigma2, tau2, "marginal likelihood", dye, scale, trend
+    )
     if between_df(design, with_dye) == 0:
-        return _widen_to_other_genes(replace(priors, dye=replace(dye, flat=dye.flat or bool(with_dye and design.calibration.any()))), log_ratios, design, level)
+        return _widen_to_other_genes(
+            replace(priors, dye=replace(dye, flat=dye.flat or bool(with_dye and design.calibration.any()))),
+            log_ratios,
+            design,
+            level,
+        )
     return priors

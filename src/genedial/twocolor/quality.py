@@ -33,10 +33,14 @@ class SlideScores:
 def gene_means(values: Floats, genes: Integers, count: int) -> Floats:
     present = np.isfinite(values)
     with np.errstate(invalid="ignore"):
-        return np.bincount(genes[present], values[present], count) / np.bincount(genes[present], minlength=count)
+        return np.bincount(genes[present], values[present], count) / np.bincount(
+            genes[present], minlength=count
+        )
 
 
-def cv_filter(log_ratio: Floats, intensity: Floats, genes: Integers, rule: CvFilter = "outliers") -> SpotFilter:
+def cv_filter(
+    log_ratio: Floats, intensity: Floats, genes: Integers, rule: CvFilter = "outliers"
+) -> SpotFilter:
     """Drop replicate spots that disagree, judged against the 50 genes nearest in intensity.
 
     `published` fails the top tenth; `outliers` only a CV far above the usual. A failing gene is rescued if
@@ -45,7 +49,10 @@ def cv_filter(log_ratio: Floats, intensity: Floats, genes: Integers, rule: CvFil
     count, ratio = genes.max() + 1, 2.0**log_ratio
 
     def coefficient_of_variation(ratios: Floats) -> Floats:
-        spots, mean = np.bincount(genes[np.isfinite(ratios)], minlength=count), gene_means(ratios, genes, count)
+        spots, mean = (
+            np.bincount(genes[np.isfinite(ratios)], minlength=count),
+            gene_means(ratios, genes, count),
+        )
         variance = gene_means((ratios - mean[genes]) ** 2, genes, count) * spots / np.maximum(spots - 1, 1)
         return np.where((spots > 1) & (spots <= MOST_REPLICATES), np.sqrt(variance) / mean, np.nan)
 
@@ -56,7 +63,11 @@ def cv_filter(log_ratio: Floats, intensity: Floats, genes: Integers, rule: CvFil
     judged = judged[np.argsort(gene_means(intensity, genes, count)[judged], kind="stable")]
     windows = np.sort(sliding_window_view(cv[judged], min(NEIGHBOURS, len(judged))), axis=1)
     width = windows.shape[1]
-    local = windows[:, int(0.9 * width) - 1] if rule == "published" else np.maximum(OUTLIER_CV * windows[:, width // 2], 0.2)
+    local = (
+        windows[:, int(0.9 * width) - 1]
+        if rule == "published"
+        else np.maximum(OUTLIER_CV * windows[:, width // 2], 0.2)
+    )
     limit[judged] = local[np.clip(np.arange(len(judged)) - width // 2, 0, len(local) - 1)]
 
     failing = (cv > limit)[genes] & np.isfinite(ratio)
@@ -93,7 +104,9 @@ def score_slides(log_ratios: Floats, pairs: Integers, signs: Integers) -> SlideS
                 agreement[slide] = with_alike - with_swapped
             elif labels[place] and with_swapped < 0.0:  # alone, a positive value may be mere dye bias
                 agreement[slide] = -with_swapped
-            others = np.column_stack([total - (sign == labels[place]) * filled[:, place] for sign, total in sums.items()])
+            others = np.column_stack(
+                [total - (sign == labels[place]) * filled[:, place] for sign, total in sums.items()]
+            )
             left = values[:, place] - others @ np.linalg.lstsq(others, filled[:, place], rcond=None)[0]
             noise[slide] = np.nanmedian(np.abs(left))
     if np.isfinite(noise).any():
@@ -120,5 +133,7 @@ def homogeneity(log_ratios: Floats, units: Integers, seed: int = 1) -> tuple[flo
         return variances.var(axis=-1, ddof=1) / np.maximum(variances.mean(axis=-1), 1e-150) ** 2
 
     rng, observed = np.random.default_rng(seed), float(statistic(squares))
-    null = np.concatenate([statistic(rng.chisquare(df, (part.stop - part.start, len(squares)))) for part in chunks(199, 20)])
+    null = np.concatenate(
+        [statistic(rng.chisquare(df, (part.stop - part.start, len(squares)))) for part in chunks(199, 20)]
+    )
     return observed, 2 / df, float((1 + np.sum(null >= observed)) / (1 + len(null)))

@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import threadpoolctl
+from hypothesis import settings
+from studies.project import Project
+from studies.real_data import configs
+
+from genedial.cli import main
+from genedial.files import BUNDLE
+from genedial.readers.config_file import read_config_file
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests already run in parallel
+threadpoolctl.threadpool_limits(1)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "GENEDIAL_DATA" not in os.environ:
+        pytest.skip("GENEDIAL_DATA does not name the folder of public data sets")
+    return Path(os.environ["GENEDIAL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def from_r():
+    """Values that scripts/r/reference.R stored."""
+
+    def load(name):
+        stored = json.loads((Path(__file__).parent / "fixtures" / f"{name}.json").read_text())
+        return {
+            key: np.array(value, float) if isinstance(value, list) else value for key, value in stored.items()
+        }
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def finished(data, tmp_path_factory):
+    """A public data set, run once with the defaults."""
+    done = {}
+
+    def run(name):
+        if name not in done:
+            done[name] = Project(tmp_path_factory.mktemp(name), configs(data)[name])
+            done[name].run()
+        return done[name]
+
+    return run
+
+
+@pytest.fixture
+def example(tmp_path):
+    """A copy of the example that a test may change."""
+    folder = tmp_path / "étude one"
+    shutil.copytree(BUNDLE / "resources", folder / "resources")
+    return Project(folder, read_config_file(BUNDLE / "config" / "config.yaml"))
+
+
+@pytest.fixture
+def small(example):
+    """The example, with few enough clustering jobs to run many times."""
+    example.config["timecourse"]["max_k"] = 4
+    return example
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, tmp_path):
+    """Runs `genedial init` or `check` in this process. Returns whether it succeeded, and what it said."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def call(*arguments):
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            return False, str(stop.code)
+        finally:
+            os.chdir(tmp_path)
+        return True, capsys.readouterr().out
+
+    return call

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from genedial.errors import InputError
+from genedial.readers.annotation import read_id_map
+from genedial.readers.gene_sets import read_gmt, read_go
+from genedial.readers.matrix import read_matrix
+from genedial.sources import geo_url
+
+SERIES = """\
+!Series_title\t"Grüne\rMäuse"
+!Sample_title\t"first"\t"second"
+!Sample_geo_accession\t"GSM1"\t"GSM2"
+!Sample_label_ch1\t"Cy5"\t"Cy3"
+!Sample_characteristics_ch1\t"time: 0 h"\t"sex: F"
+!Sample_characteristics_ch1\t""\t"time: 6 h"
+!series_matrix_table_begin
+"ID_REF"\t"GSM1"\t"GSM2"
+"007"\t-1.5\tnull
+"b"\t2\t3
+!series_matrix_table_end
+"""
+OBO = """\
+[Term]
+id: GO:1
+name: root
+
+[Term]
+id: GO:2
+name: child
+alt_id: GO:22
+is_a: GO:1 ! root
+
+[Term]
+id: GO:3
+name: part
+relationship: part_of GO:2
+relationship: regulates GO:4
+
+[Term]
+id: GO:4
+name: regulated
+"""
+
+
+def saved(path, text):
+    path.write_bytes(text.encode())
+    return path
+
+
+def members(collection):
+    return {
+        term: sorted(set(genes))
+        for term, genes in zip(collection.terms, collection.members.to_pylist(), strict=True)
+    }
+
+
+def values(path):
+    matrix = read_matrix(path)
+    columns = matrix.sample_columns()
+    return pd.DataFrame(
+        matrix.table.numbers(columns), matrix.ids, [matrix.table.header[column] for column in columns]
+    )
+
+
+def test_a_series_matrix_has_ragged_metadata_and_values_as_submitted(tmp_path):
+    path = saved(tmp_path / "series.txt", SERIES)
+    assert read_matrix(path).geo.samples["GSM2"] == {"title": "second", "sex": "F", "time": "6 h"}
+    assert read_matrix(path).columns_of(["second", "GSM1"]) == [2, 1]
+    np.testing.assert_equal(values(path).loc["007"].to_numpy(), [-1.5, np.nan])
+
+
+@pytest.mark.parametrize("end", [-30, 60])
+def test_a_series_matrix_that_was_cut_short_is_refused(tmp_path, end):
+    with pytest.raises(InputError, match="cut short"):
+        read_matrix(saved(tmp_path / "series.txt", SERIES[:end]))
+
+
+@pytest.mark.parametrize(
+    "name", ["GSE19161_series_matrix.txt.gz", "GSE51280_series_matrix.txt.gz", "GDS100.soft.gz"]
+)
+def test_real_geo_tables_match_a_plain_reading(data, name):
+    lines = pd.read_csv(
+        data / "geo" / name, sep="\0", header=None, quoting=3, encoding="latin-1", lineterminator="\n"
+    )[0]
+    rows = [
+        line.replace('"', "").rstrip("\r").split("\t")
+        for line in lines
+        if line.strip() and line[0] not in "!^#"
+    ]
+    rows = [row for row in rows if len(row) > 3]
+    expected = (
+        pd.DataFrame(rows[1:], columns=rows[0])
+        .set_index("ID_REF")
+        .filter(like="GSM")
+        .apply(pd.to_numeric, errors="coerce")
+    )
+    found = values(data / "geo" / name)
+    assert (list(found.index), list(found.columns)) == (list(expected.index), list(expected.columns))
+    np.testing.assert_allclose(found, expected)
+
+
+def test_a_family_file_gives_its_series_matrix(data):
+    family, matrix = (
+        values(data / f"geo/GSE51280_{kind}.gz") for kind in ("family.soft", "series_matrix.txt")
+    )
+    np.testing.assert_allclose(family.loc[matrix.index, matrix.columns], matrix)
+
+
+def test_a_sequencing_series_is_refused_with_advice(data):
+    with pytest.raises(InputError, match="supplementary files"):
+        read_matrix(data / "geo/GSE99709_series_matrix.txt.gz")
+
+
+def test_geo_addresses():
+    assert geo_url("x/", "gse30550") == "x/geo/series/GSE30nnn/GSE30550/matrix/GSE30550_series_matrix.txt.gz"
+    assert geo_url("x", "GSE1-GPL97") == "x/geo/series/GSEnnn/GSE1/matrix/GSE1-GPL97_series_matrix.txt.gz"
+    assert geo_url("x", "GPL97") == "x/geo/platforms/GPLnnn/GPL97/annot/GPL97.annot.gz"
+
+
+def test_a_probe_of_several_genes_stands_for_the_first(tmp_path):
+    text = "^Annotation\n!platform_table_begin\nID\tGene symbol\n1_at\tA///B\n2_at\t\n!platform_table_end\n"
+    assert read_id_map(saved(tmp_path / "GPL1.annot", text))["Gene symbol"].dropna().to_dict() == {
+        "1_at": "A"
+    }
+
+
+def test_gmt_takes_blank_lines_trailing_tabs_repeats_and_reactomes_order(tmp_path):
+    found = read_gmt(
+        saved(tmp_path / "sets.gmt", "Apoptosis\tR-HSA-1\tA\tB\t\t\n\nmine\tna\tC\r\nmine\tna\tD\tC\n")
+    )
+    assert members(found) == {"R-HSA-1": ["A", "B"], "mine": ["C", "D"]}
+    assert found.names == ["Apoptosis", "mine"]
+
+
+def test_go_drops_not_resolves_alt_ids_and_propagates(tmp_path):
+    rows = [
+        ("A", "involved_in", "GO:3", "P"),
+        ("B", "", "GO:22", "P"),
+        ("C", "NOT|involved_in", "GO:2", "P"),
+        ("D", "", "GO:2", "F"),
+    ]
+    gaf = "!gaf-version: 2.2\n" + "".join(
+        f"DB\tid{gene}\t{gene}\t{how}\t{term}\tref\tIEA\t\t{aspect}\t\t\tgene\n"
+        for gene, how, term, aspect in rows
+    )
+    found = read_go(saved(tmp_path / "a.gaf", gaf), saved(tmp_path / "go.obo", OBO), "BP")
+    assert members(found) == {"GO:1": ["A", "B"], "GO:2": ["A", "B"], "GO:3": ["A"]}

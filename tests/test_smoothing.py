@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.interpolate import make_smoothing_spline
+from scipy.optimize import brentq
+from studies.simulate_series import INFLUENZA_TIMES
+
+from genedial.timecourse.fpca import functional_pca
+from genedial.timecourse.scale import detect_scale, tmm_library_sizes, to_log2
+from genedial.timecourse.smoothing import Smoother, standardise
+
+
+def test_smoothing_and_fpca_agree_with_fda(from_r):
+    fda = from_r("fda")
+    fitted = standardise(fda["y"]) @ Smoother.at(fda["times"]).hat(fda["df"])
+    assert fitted == pytest.approx(fda["fitted"], abs=1e-4)
+    found = functional_pca(fda["y"], fda["times"], fda["df"], centre=True)
+    assert found.percent[:2] == pytest.approx(fda["percent"], abs=0.01)
+    signs = np.sign((found.scores[:, :2] * fda["scores"]).sum(axis=0))
+    assert found.scores[:, :2] * signs == pytest.approx(fda["scores"], abs=1e-3)
+
+
+def test_a_gene_with_gaps_gets_the_spline_through_the_values_it_has():
+    times, values = INFLUENZA_TIMES, np.random.default_rng(1).normal(size=(1, 15))
+    penalty = np.exp(
+        brentq(lambda x: np.trace(make_smoothing_spline(times, np.eye(15), lam=np.exp(x))(times)) - 5, 0, 15)
+    )
+    values[0, [3, 4, 9]] = np.nan
+    kept, smoother = np.isfinite(values[0]), Smoother.at(times)
+    expected = make_smoothing_spline(times[kept], values[0, kept], lam=penalty)(times)
+    assert smoother.evaluate(smoother.coefficients(values, 5), times)[0] == pytest.approx(expected, abs=1e-5)
+
+
+@given(
+    st.lists(st.integers(0, 60), min_size=5, max_size=20).filter(lambda times: len(set(times)) > 3),
+    st.floats(1e-3, 1e4),
+)
+def test_the_hat_matrix_has_its_df_and_keeps_lines_in_any_time_unit(times, unit):
+    times = np.array(times, float)
+    hat = Smoother.at(times).hat(3.2)
+    assert np.trace(hat) == pytest.approx(3.2)
+    assert hat @ times == pytest.approx(times, abs=1e-5)
+    assert Smoother.at(times * unit - 7).hat(3.2) == pytest.approx(hat, abs=1e-5)
+
+
+def test_components_do_not_depend_on_the_order_of_genes(from_r):
+    values, times = from_r("fda")["y"], INFLUENZA_TIMES
+    assert functional_pca(values[::-1], times, 4).scores[::-1] == pytest.approx(
+        functional_pca(values, times, 4).scores, abs=1e-7
+    )
+
+
+def test_library_sizes_agree_with_edger(from_r):
+    edger = from_r("edger")
+    assert tmm_library_sizes(edger["counts"]) == pytest.approx(edger["sizes"], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        ([-2.5, 0.1, 3], "log2"),
+        ([4.2, 15.9, 8], "log2"),
+        ([0, 3, 5000], "counts"),
+        ([31.5, 800, 4e4], "linear"),
+        ([45, 800, 4e4], "linear"),
+    ],
+)
+def test_the_scale_is_recognised(values, scale):
+    assert detect_scale(np.array([values], float)) == scale
+
+
+def test_counts_lose_library_size_and_faint_genes():
+    counts = np.outer([1, 100, 200, 400, 800], [1, 2, 4, 1, 3.0])
+    logged = to_log2(counts, "counts")
+    assert logged.low_counts.tolist() == [True, False, False, False, False]
+    assert np.ptp(logged.values[1:], axis=1) == pytest.approx(0, abs=1e-9)

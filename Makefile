@@ -7,7 +7,7 @@ BIN := .venv/bin
 run: install
 	$(BIN)/snakemake --cores $(CORES)
 
-test: lint
+test: lint .venv/slurm
 	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
 
 lint: install
@@ -21,6 +21,12 @@ install: .venv/installed
 .venv/installed: requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock --editable .
+	touch $@
+
+# Kept apart, for the SLURM test alone: without a controller in reach, it stalls every start of Snakemake.
+.venv/slurm: .venv/installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ \
+		snakemake-executor-plugin-slurm==2.8.0 snakemake-executor-plugin-slurm-jobstep==0.6.1
 	touch $@
 
 # The schema, the key reference, the conda environment and the example's inputs.

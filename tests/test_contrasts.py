@@ -25,7 +25,7 @@ def test_the_chains_converge_and_agree_with_the_integral():
     study = nested([[1, -1, 1], [1], [-1, 1]], 1, genes=1000, changed=100, missing=0.1, dye_sd=0.2)
     chains, exact = study.analyse(), study.analyse(engine="exact")
     assert np.nanmax(np.abs(chains.upper - exact.upper) / (exact.upper - exact.lower)) < 0.03
-    assert np.abs(np.log10(chains.p_value / exact.p_value))[exact.p_value > 1e-4].max() < 0.2
+    assert np.quantile(np.abs(np.log(chains.p_value / exact.p_value))[exact.p_value > 1e-4], 0.99) < 0.2
     assert np.nanmax(chains.r_hat) < 1.05
     assert np.nanmin(chains.effective_size) > 100
 

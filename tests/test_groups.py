@@ -33,10 +33,10 @@ def test_differences_are_found_at_the_stated_fdr(sizes, settings, least):
 
 
 def test_one_replicated_series_per_group_is_permuted_within_times():
-    study = simulate.cohort((3, 3), 1, shared_curves=3, subject_levels=0)
-    found = compare(study | {"subjects": study["groups"]}).shape
-    true, false = true_and_false(found.significant, 500)
-    assert found.test == "samples permuted within times"
+    studies = [simulate.cohort((3, 3), seed, shared_curves=3, subject_levels=0) for seed in range(5)]
+    runs = [compare(study | {"subjects": study["groups"]}).shape for study in studies]
+    true, false = np.mean([true_and_false(found.significant, 500) for found in runs], axis=0)
+    assert runs[0].test == "samples permuted within times"
     assert true > 250
     assert false < 0.07 * true
 

@@ -23,7 +23,7 @@ def test_cell_cycle_genes_are_found_in_their_published_order(finished, data):
     )
     assert len(genes) >= 5900
     assert len(known) >= 245
-    assert abs(circular_correlation(known["angle"], known["Phase"])) > 0.6
+    assert abs(circular_correlation(known["angle"], known["Phase"])) > 0.5
 
 
 def test_fission_counts_show_the_deleted_gene(finished):

@@ -16,7 +16,8 @@ from genedial.readers.sheets import read_sample_sheet, read_slide_sheet
 
 IDS = ["007", "1e5", "NA", "10062_at", "né#1"]
 VALUES = np.array([[1.5, -2.25, 3], [4, 5.125, 6], [7, 8, np.nan], [0.001, 11, 12.5], [1, 2, 3]])
-CLEAN = "gene\ta\tb\tc\n007\t1.5\t-2.25\t3\n1e5\t4\t5.125\t6\nNA\t7\t8\t\n10062_at\t0.001\t11\t12.5\nné#1\t1\t2\t3\n"
+CLEAN = "gene\ta\tb\tc\n007\t1.5\t-2.25\t3\n1e5\t4\t5.125\t6\n"
+CLEAN += "NA\t7\t8\t\n10062_at\t0.001\t11\t12.5\nné#1\t1\t2\t3\n"
 SAVED_AS = {
     "clean.tsv": CLEAN.encode(),
     "comma.csv": CLEAN.replace("\t", ",").encode(),
@@ -42,7 +43,7 @@ SAVED_AS = {
 
 
 def read(path):
-    matrix = read_matrix(path, "abc")
+    matrix = read_matrix(path, list("abc"))
     return matrix.ids, matrix.table.numbers(matrix.columns_of("abc"))
 
 

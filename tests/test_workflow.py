@@ -149,3 +149,10 @@ def test_the_cache_between_workflows_spares_the_costly_jobs(small, tmp_path):
     (second.folder / "resources").symlink_to(small.folder / "resources")
     assert not any(job.startswith(costly) for job in second.run("--cache", env=environment))
     assert second.table_bytes() == small.table_bytes()
+
+    # The same files under each other's names are another study.
+    first, swapped = (small.folder / f"resources/example/slide{number}.tsv.gz" for number in (1, 2))
+    contents = first.read_bytes(), swapped.read_bytes()
+    first.write_bytes(contents[1])
+    swapped.write_bytes(contents[0])
+    assert "fit_priors/mutant" in second.run("--cache", env=environment)

@@ -80,7 +80,7 @@ scanners <- function() {
   )
   found <- Map(function(name, source) sums(file.path("scanner_files", name), source), names(sources), sources)
   pair <- matrix(paste0("scanner_files/aroma/imagene234.", c("cy3", "cy5")), 1)
-  c(found, list("aroma/imagene234.cy5" = sums(pair, "imagene")))
+  c(found, list("aroma/imagene234.cy5" = sums(pair, "imagene", columns = list(f = "Signal Mean", b = "Background Median"))))
 }
 
 for (name in commandArgs(TRUE)) {

@@ -35,9 +35,12 @@ class Project:
         )
 
     def _logs(self) -> dict[str, int]:
+        """A job that came from the cache has an empty log."""
         logs = self.results / "logs"
         return {
-            str(log.relative_to(logs).with_suffix("")): log.stat().st_mtime_ns for log in logs.rglob("*.log")
+            str(log.relative_to(logs).with_suffix("")): log.stat().st_mtime_ns
+            for log in logs.rglob("*.log")
+            if log.stat().st_size
         }
 
     def run(self, *options: str, cores: int = 2, **settings: Any) -> set[str]:

@@ -1,7 +1,7 @@
 """What the rules see of a study. It imports little, because every start of Snakemake pays for that."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -69,10 +69,21 @@ class Study:
             self._plan = load_plan(self.config)
         return self._plan
 
-    def job(self, stage: str, section: str | None = None, *settings: str, **more: Any) -> dict[str, Any]:
-        """A rule's params: its stage, a digest of that stage's code, and only the settings it reads."""
+    def job(
+        self, stage: str, section: str | None = None, *settings: str, reads: Iterable[str] = (), **more: Any
+    ) -> dict[str, Any]:
+        """A rule's params: its stage, a digest of that stage's code, and only the settings it reads.
+
+        `reads` names stored inputs or slides, in order: the cache between workflows ignores their order.
+        """
+        stored = [self.plan.slides[name]["spots"] if name in self.plan.slides else name for name in reads]
         chosen = {name: getattr(getattr(self.config, section or ""), name) for name in settings}
-        return {"stage": stage, "code": self.code[stage.partition(".")[0]], "settings": chosen | more}
+        return {
+            "stage": stage,
+            "code": self.code[stage.partition(".")[0]],
+            "reads": [Path(path).stem for path in stored],
+            "settings": chosen | more,
+        }
 
     def work(self, name: str) -> str:
         return f"{self.output}/work/{name}"

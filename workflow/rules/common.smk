@@ -56,6 +56,7 @@ def test_job(stage, *settings):
             "fdr",
             "min_effect",
             *settings,
+            reads=series["inputs"],
             sheet=series["samples"],
             scale=study.plan.scale,
             seed=SEED,
@@ -103,3 +104,11 @@ def report_inputs():
         "symbols": symbols,
         "provenance": study.result("provenance.json"),
     }
+
+
+def shared_process(wildcards):
+    """Names no file. Snakemake withholds `force-use-threads` from a group on a cluster, where each job would
+    then spend 3 s on imports. Only input functions run between its settings and its executor."""
+    if workflow.remote_exec:
+        workflow.execution_settings.use_threads = True
+    return []

@@ -5,6 +5,7 @@ ENRICHMENT = ["score", "correction", "level", "listed_p", "min_size", "max_size"
 
 rule enrich:
     input:
+        shared_process,
         tests=study.each("series", "tests.parquet"),
         genes=study.each("series", "clusters.parquet"),
         clusters=study.each("series", "clusters.json"),
@@ -36,6 +37,7 @@ rule enrich:
 
 rule enrichment_table:
     input:
+        shared_process,
         study.each("collections", "terms.parquet"),
     output:
         terms=study.result("enrichment/terms.tsv"),

@@ -4,6 +4,7 @@
 
 rule test_subject:
     input:
+        shared_process,
         study.series_inputs,
     output:
         **test_outputs(),
@@ -26,6 +27,7 @@ rule test_subject:
 
 rule test_group:
     input:
+        shared_process,
         study.series_inputs,
     output:
         **test_outputs(),
@@ -48,6 +50,7 @@ rule test_group:
 
 rule compare_groups:
     input:
+        shared_process,
         study.series_inputs,
     output:
         **test_outputs(),
@@ -70,6 +73,7 @@ rule compare_groups:
 
 rule fpca:
     input:
+        shared_process,
         **test_outputs(),
     output:
         scores=study.work("series/{series}/scores.parquet"),
@@ -92,6 +96,7 @@ rule fpca:
 
 rule cluster:
     input:
+        shared_process,
         study.work("series/{series}/scores.parquet"),
     output:
         study.work("series/{series}/k{k}.json"),
@@ -113,6 +118,7 @@ rule cluster:
 
 rule choose_k:
     input:
+        shared_process,
         scores=study.work("series/{series}/scores.parquet"),
         components=study.work("series/{series}/components.json"),
         partitions=[

@@ -13,6 +13,7 @@ NORMALIZATION = [
 
 rule normalize_slide:
     input:
+        shared_process,
         lambda wildcards: study.plan.slides[wildcards.slide]["spots"],
     output:
         spots=study.work("slides/{slide}/spots.parquet"),
@@ -78,6 +79,7 @@ rule fit_priors:
             "priors",
             "dye_bias",
             "tau_multiplier",
+            reads=study.plan.slides,
             sheet=study.sheet(),
             contrast=contrast_of(wildcards),
             seed=SEED,
@@ -88,6 +90,7 @@ rule fit_priors:
 
 rule chains:
     input:
+        shared_process,
         matrix=study.work("slides/matrix.parquet"),
         scales=study.work("contrasts/{contrast}/scales.parquet"),
         summary=study.work("contrasts/{contrast}/priors.json"),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genedial.config import Twocolor
 from genedial.errors import InputError, examples
-from genedial.files import slug
+from genedial.files import digest, slug
 from genedial.planning.context import Context
 from genedial.planning.series import plan_series
 from genedial.readers.sheets import Sheet, read_slide_sheet
@@ -37,7 +37,7 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
         for row in rows.to_dict("records")
     ]
 
-    def read(files: list[Path]) -> tuple[str, str, pd.Index] | InputError | None:
+    def read(files: list[Path]) -> tuple[str, str, str, pd.Index] | InputError | None:
         if not files or sources.is_pending(*files):
             return None
         try:
@@ -63,22 +63,19 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
         if settings.normalization == "print_tip_loess" and (spots["block"] == 0).all():
             return InputError(f"{files[0]}: has no blocks, which print_tip_loess needs. Use `loess`.")
         genes = pd.Index(spots["gene"] + "\t" + spots["name"]).unique()
-        return context.store(spots), slide.format + ("" if slide.has_ids else ", no ids"), genes
+        signal = digest(spots[["cy5", "cy3"]].to_numpy().tobytes())
+        return context.store(spots), signal, slide.format + ("" if slide.has_ids else ", no ids"), genes
 
-    genes, seen = pd.Index([]), dict[object, str]()
+    genes, seen = pd.Index([]), dict[str, str]()
     short_names = all(map(is_url, rows["file"])) and rows["file"].str.rpartition("/")[2].is_unique
     with ThreadPoolExecutor(2) as pool:
         for row, files, result in zip(rows.to_dict("records"), paths, pool.map(read, paths), strict=True):
             if not isinstance(result, tuple):
                 problems.found += result.problems if result else ()
                 continue
-            stored, format_name, own = result
-            for identity in filter(None, (files[0].resolve(), stored)):
-                if seen.setdefault(identity, row["file"]) != row["file"]:
-                    problems.add(
-                        f"{sheet.path}: {row['file']!r} and {seen[identity]!r} hold the same slide. List it"
-                        " once."
-                    )
+            stored, signal, format_name, own = result
+            if (twin := seen.setdefault(signal, row["file"])) != row["file"]:
+                problems.add(f"{sheet.path}: {row['file']!r} and {twin!r} hold the same slide. List it once.")
             if len(genes) and not own.equals(genes):
                 if (shared := own.isin(genes).sum()) < min(len(own), len(genes)) / 2:
                     problems.add(

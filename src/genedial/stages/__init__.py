@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from genedial.errors import InputError
+
 # Jobs share a process, and two threads that import one package at once can each see half of it.
 _importing = threading.Lock()
 
@@ -35,6 +37,9 @@ def run_stage(inputs: Any, outputs: Any, params: Any, log: Any, **resources: int
             with _importing:
                 stage = getattr(_load(module), function)
             stage(inputs, outputs, **job["settings"], **resources)
+        except (InputError, OSError) as error:
+            traceback.print_exc(file=record)
+            raise InputError(str(error)) from None  # the user's to mend; the terminal shows these plainly
         except BaseException:
             traceback.print_exc(file=record)
             raise

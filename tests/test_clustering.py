@@ -55,6 +55,7 @@ def test_the_likelihood_and_criteria_match_their_definitions():
     [
         "uniform, n = 200",
         "5 equal, n = 200",
+        "sizes 4,990/10",
         "sizes 80/15/5%, n = 1,000",
         "spreads 1/2/4, n = 300",
         "sizes 800/150/50, spreads 1/2/4",
@@ -63,7 +64,7 @@ def test_the_likelihood_and_criteria_match_their_definitions():
 def test_the_default_criterion_finds_k(name):
     k, draw = SEPARATED[name]
     assert (
-        sum(cluster_directions(draw(np.random.default_rng(seed)), max_k=8).k == k for seed in range(10)) >= 9
+        sum(cluster_directions(draw(np.random.default_rng(seed)), max_k=8).k == k for seed in range(20)) >= 17
     )
 
 

@@ -14,7 +14,14 @@ from genedial.planning.plan import STORE
 from genedial.study import Study
 
 JOB_EVENTS = {"job_info", "group_info", "job_started", "job_finished", "resources_info", "shellcmd"}
-CHATTER = ("Both 'sacctmgr' and", "Cleaning up SLURM", "Select jobs to execute", "Execute ", "Shutting down", "Complete log")
+CHATTER = (
+    "Both 'sacctmgr' and",
+    "Cleaning up SLURM",
+    "Select jobs to execute",
+    "Execute ",
+    "Shutting down",
+    "Complete log",
+)
 SECONDS_BETWEEN_LINES = 10
 OUR_TABLES = {
     "genes",

@@ -30,9 +30,8 @@ def cluster(inputs: Any, outputs: Any, k: int, components: int, gap_samples: int
 
 
 def _partition(stored: dict[str, Any]) -> Partition:
-    mixture = Mixture(
-        stored["mixture"].pop("bic"), **{name: np.array(value) for name, value in stored["mixture"].items()}
-    )
+    fit = stored["mixture"]
+    mixture = Mixture(fit["bic"], *(np.array(fit[name]) for name in ("shares", "centres", "kappas")))
     return Partition(stored["k"], np.array(stored["labels"]), mixture, np.array(stored["reference_log_w"]))
 
 

@@ -15,6 +15,7 @@ from genedial.timecourse.von_mises import concentration, log_normaliser
 Criterion = Literal["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "maitra_ramler", "icl"]
 Kappa = Literal["likelihood", "published"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+SPLIT_MUST_GAIN = 2.0  # in BIC, and 1 per further peak: plain BIC splits one in six small uniform samples
 CONTINUUM_BELOW = 0.75  # mean resultant length; the genes then spread over more than half the circle
 
 
@@ -61,13 +62,14 @@ def _table(
     parameters = k * (dimensions - 1) + 1
     within = np.r_[2 * n, np.maximum(n - similarity, 1e-12)]
     reference = np.array([found.reference_log_w for found in partitions])
+    mixture_bic = np.array([mixtures[count].bic if count in mixtures else np.nan for count in k])
     iccc = -2 * likelihood + 2 * n * np.log(k)
     return {
         "k": k,
         "cosine_similarity": similarity,
         "kappa": kappas,
         "log_likelihood": likelihood,
-        "mixture": np.array([mixtures[count].bic if count in mixtures else np.nan for count in k]),
+        "mixture": mixture_bic + (k - 1) + SPLIT_MUST_GAIN * (k > 1),
         "iccc": iccc,
         "iccc_corrected": iccc + (parameters - 1) * np.log(n),
         "aic": -2 * likelihood + 2 * parameters,

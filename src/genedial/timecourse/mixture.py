@@ -8,12 +8,20 @@ from scipy import special
 
 from genedial.arrays import Floats, Integers, compiled_sums, indicators, unit_rows
 from genedial.timecourse.circular import angles_of, binned, on_circle
-from genedial.timecourse.von_mises import concentration_table, log_normaliser
+from genedial.timecourse.von_mises import (
+    concentration_table,
+    log_normaliser,
+    wrapped_exponent,
+    wrapped_log_normaliser,
+)
 
 BINS = 360
 LARGEST_KAPPA = 5000.0  # an SD of 0.8°; tied angles would otherwise be infinitely sharp peaks
 VALLEY = 0.75  # two peaks are apart if the density between them falls under this share of the lower one
 FEWEST_GENES = 5
+
+# Only a large, broad cluster shows whether its tails are von Mises or normal.
+WRAPPED_FROM_GENES, WRAPPED_BELOW_KAPPA = 300, 30.0
 
 
 @dataclass(frozen=True)
@@ -22,9 +30,13 @@ class Mixture:
     shares: Floats
     centres: Floats
     kappas: Floats
+    wrapped: bool = False  # wrapped normals of variance 1/κ; a small cluster can hide in von Mises tails
 
     def log_densities(self, directions: Floats) -> Floats:
         """Point × component, each weighted by its share."""
+        if self.wrapped:
+            scale = np.log(self.shares) + wrapped_log_normaliser(self.kappas)
+            return scale + wrapped_exponent(directions @ self.centres.T, self.kappas)
         scale = np.log(self.shares) + log_normaliser(self.kappas, self.centres.shape[1])
         return scale + (directions @ self.centres.T) * self.kappas
 
@@ -37,6 +49,7 @@ def _expectation_maximisation(
     sums: Floats,
     counts: Floats,
     table: Floats,
+    wrapped: bool,
     own_shares: bool,
     own_kappas: bool,
     sizes: Floats,
@@ -71,9 +84,12 @@ def _expectation_maximisation(
         for point in range(len(counts)):
             top, total, inverse = -np.inf, 0.0, 1 / counts[point]
             for c in range(k):
-                weight[c] = scale[c]
+                exponent = 0.0
                 for d in range(dimensions):
-                    weight[c] += pull[c, d] * sums[point, d] * inverse
+                    exponent += pull[c, d] * sums[point, d] * inverse
+                weight[c] = scale[c] + (
+                    wrapped_exponent(exponent / kappas[c], kappas[c]) if wrapped else exponent
+                )
                 top = max(top, weight[c])
             for c in range(k):
                 weight[c] = np.exp(weight[c] - top) if weight[c] > top - 12 else 0.0
@@ -96,18 +112,20 @@ def summarise(directions: Floats) -> tuple[Floats, Floats]:
     return np.ascontiguousarray(directions), np.ones(len(directions))
 
 
-def _fit(points: tuple[Floats, Floats], sizes: Floats, resultants: Floats) -> Mixture:
+def _fit(points: tuple[Floats, Floats], sizes: Floats, resultants: Floats, wrapped: bool = False) -> Mixture:
     """The best by BIC of four fits from one start: shares equal or not, spreads equal or not."""
     (k, dimensions), n = resultants.shape, points[1].sum()
-    table, fits = concentration_table(dimensions, LARGEST_KAPPA), []
+    table, fits = concentration_table(dimensions, LARGEST_KAPPA, wrapped), []
     for own_shares, own_kappas in product([False, True], repeat=2) if k > 1 else [(False, False)]:
         new_sizes, sums, kappas = sizes.copy(), resultants.copy(), np.empty(k)
         likelihood = _expectation_maximisation(
-            *points, table, own_shares, own_kappas, new_sizes, sums, kappas
+            *points, table, wrapped, own_shares, own_kappas, new_sizes, sums, kappas
         )
         parameters = k * (dimensions - 1) + 1 + (k - 1) * (own_shares + own_kappas)
         shares = new_sizes / n if own_shares else np.full(k, 1 / k)
-        fits.append(Mixture(-2 * likelihood + parameters * np.log(n), shares, unit_rows(sums), kappas))
+        fits.append(
+            Mixture(-2 * likelihood + parameters * np.log(n), shares, unit_rows(sums), kappas, wrapped)
+        )
     return min(fits, key=lambda fit: fit.bic)
 
 
@@ -118,11 +136,23 @@ def fit_mixture(directions: Floats, labels: Integers) -> Mixture:
 
 
 def refine(directions: Floats, mixture: Mixture) -> list[Mixture]:
+    """Better mixtures that can be reached from this one."""
+    points = sums, counts = summarise(directions)
+    steps = _climb(points, mixture)
+    best = steps[-1]
+    broad = (best.shares * len(directions) >= WRAPPED_FROM_GENES) & (best.kappas < WRAPPED_BELOW_KAPPA)
+    if directions.shape[1] == 2 and broad.any():
+        belongs = special.softmax(best.log_densities(sums / counts[:, None]), axis=1)
+        steps += _climb(points, _fit(points, counts @ belongs + 1e-9, belongs.T @ sums, wrapped=True))
+    return steps
+
+
+def _climb(points: tuple[Floats, Floats], mixture: Mixture) -> list[Mixture]:
     """Add a component where genes are unexplained, or merge two, for as long as BIC falls.
 
     K-means splits a large cluster before it isolates a small one, so its partitions can be poor starts.
     """
-    points = sums, counts = summarise(directions)
+    sums, counts = points
     means, steps = sums / counts[:, None], [mixture]
     for _ in range(40):
         best = steps[-1]
@@ -138,15 +168,13 @@ def refine(directions: Floats, mixture: Mixture) -> list[Mixture]:
             )
             starts.append(np.c_[belongs * ~taken[:, None], taken])
         distance = (1 - best.centres @ best.centres.T) / np.add.outer(1 / best.kappas, 1 / best.kappas)
-        for first, second in sorted(combinations(range(len(distance)), 2), key=lambda pair: distance[pair])[
-            :3
-        ]:
+        pairs = sorted(combinations(range(len(distance)), 2), key=lambda pair: distance[pair])
+        for first, second in pairs[:3]:
             starts.append(
                 np.c_[np.delete(belongs, [first, second], axis=1), belongs[:, first] + belongs[:, second]]
             )
-        candidate = min(
-            (_fit(points, counts @ start + 1e-9, start.T @ sums) for start in starts), key=lambda fit: fit.bic
-        )
+        fits = (_fit(points, counts @ start + 1e-9, start.T @ sums, best.wrapped) for start in starts)
+        candidate = min(fits, key=lambda fit: fit.bic)
         if candidate.bic > best.bic - 0.5:
             break
         steps.append(candidate)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numba.extending import register_jitable
 from scipy import optimize, special
 
 from genedial.arrays import Floats
@@ -32,8 +33,21 @@ def concentration(length: float, dimensions: int) -> float:
     return float(np.exp(optimize.brentq(lambda x: mean_length(np.exp(x), dimensions) - length, *bracket)))
 
 
+def wrapped_log_normaliser(kappa: Floats) -> Floats:
+    return np.log(kappa / (2 * np.pi)) / 2
+
+
+@register_jitable
+def wrapped_exponent(cosine: Floats, kappa: Floats) -> Floats:
+    """A normal of variance 1/κ wrapped round the circle, by its two nearest turns."""
+    angle = np.arccos(np.minimum(np.maximum(cosine, -1.0), 1.0))
+    return np.logaddexp(-kappa * angle**2 / 2, -kappa * (2 * np.pi - angle) ** 2 / 2)
+
+
 @lru_cache(maxsize=16)
-def concentration_table(dimensions: int, largest: float) -> Floats:
+def concentration_table(dimensions: int, largest: float, wrapped: bool) -> Floats:
     """Rows of mean length, κ and log C, for compiled code that cannot call Bessel functions."""
     kappa = np.geomspace(1e-3, largest, 4000)
+    if wrapped:
+        return np.array([np.exp(-0.5 / kappa), kappa, wrapped_log_normaliser(kappa)])
     return np.array([mean_length(kappa, dimensions), kappa, log_normaliser(kappa, dimensions)])

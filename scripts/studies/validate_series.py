@@ -1,0 +1,218 @@
+"""Validation of the time-course tests and the choice of K. docs/validation.md describes each study."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from genedial.api import (
+    Samples,
+    cluster_directions,
+    find_changes,
+    find_common_changes,
+    find_differences,
+    to_log2,
+)
+from genedial.report.timecourse import CRITERIA
+from studies import simulate_series as simulate
+from studies.pages import Row
+from studies.r_bridge import in_r
+from studies.simulate_clusters import SEPARATED, SUPPLEMENT, Family, langevin
+from studies.simulate_series import INFLUENZA_TIMES, found_at_true_fdr, true_and_false
+
+SEEDS = range(5)
+REPLICATED = np.repeat(np.arange(6.0), 3)
+
+
+def calls(significant: Iterable[np.ndarray], changed: int = 500) -> str:
+    true, false = np.mean([true_and_false(run, changed) for run in significant], axis=0)
+    return f"{true:.0f}/{false:.0f}"
+
+
+def calls_and_fdr(significant: Iterable[np.ndarray], changed: int = 500) -> Row:
+    runs = list(significant)
+    shares = [run[changed:].sum() / max(run.sum(), 1) for run in runs]
+    return {"True/false calls": calls(runs, changed), "FDR": f"{np.mean(shares):.1%}"}
+
+
+def noise_only() -> Iterator[Row]:
+    for label, times in (
+        ("15 times", INFLUENZA_TIMES),
+        ("6 times", np.arange(6.0)),
+        ("6 times × 3", REPLICATED),
+    ):
+        counts = np.array(
+            [
+                find_changes(simulate.series(times, seed, changed=0), times).significant.sum()
+                for seed in range(200)
+            ]
+        )
+        yield {
+            "Design": label,
+            "Subjects with no call": f"{np.mean(counts == 0):.1%}",
+            "With no cluster": f"{np.mean(counts < 20):.1%}",
+        }
+
+
+def shapes() -> Iterator[Row]:
+    for shape, changed, size in (
+        ("step", 40, 2.5),
+        ("step", 1000, 1.5),
+        ("transient", 1000, 2.5),
+        ("cycles", 1000, 2.5),
+    ):
+        runs = [
+            simulate.series(
+                INFLUENZA_TIMES,
+                seed,
+                genes=11_961,
+                changed=changed,
+                shape=shape,
+                size=size,
+                unequal_variances=False,
+            )
+            for seed in SEEDS
+        ]
+        yield {"Changed genes": f"{changed:,} {shape}, a = {size}"} | {
+            f"`{test}`": calls(
+                (find_changes(values, INFLUENZA_TIMES, test=test).significant for values in runs), changed
+            )
+            for test in ("permutation", "pooled", "adaptive", "auto")
+        }
+
+
+def beside_limma() -> Iterator[Row]:
+    cases = [("15 times", INFLUENZA_TIMES, shape, 2) for shape in ("step", "transient", "cycles")]
+    cases += [("8 times", np.arange(8.0), "step", 3.5), ("6 times × 3", REPLICATED, "transient", 2)]
+    cases += [
+        ("6 times × 3", REPLICATED, "step", 2),
+        ("8 times × 2", np.repeat(np.arange(8.0), 2), "cycles", 2),
+    ]
+    for label, times, shape, size in cases:
+        runs = [simulate.series(times, seed, shape=shape, size=size) for seed in SEEDS]
+        ours, limma = (
+            [find_changes(values, times) for values in runs],
+            [in_r("limma_splines", values=values, times=times) for values in runs],
+        )
+        power = np.mean([found_at_true_fdr(found.p_value, 500, found.statistic) for found in ours])
+        theirs = [np.mean([found_at_true_fdr(run[df], 500) for run in limma]) for df in ("df3", "df5")]
+        yield {
+            "Case": f"{label}, {shape}",
+            "genedial": f"{power:.0f}",
+            "limma, df 3": f"{theirs[0]:.0f}",
+            "limma, df 5": f"{theirs[1]:.0f}",
+            "Against the better": f"{power / max(theirs) - 1:+.0%}",
+            "genedial at q ≤ 0.05": calls(found.significant for found in ours),
+        }
+
+
+def hard_series() -> Iterator[Row]:
+    cases: dict[str, tuple[np.ndarray, Callable[..., np.ndarray]]] = {
+        "15% of values missing": (INFLUENZA_TIMES, partial(simulate.series, missing=0.15)),
+        "6 times × 3": (REPLICATED, simulate.series),
+        "Heavy tails (t, 3 df)": (INFLUENZA_TIMES, partial(simulate.series, kind="heavy")),
+        "Skewed noise": (INFLUENZA_TIMES, partial(simulate.series, kind="skewed")),
+        "Counts, 40% zeros, 6 times × 3": (
+            REPLICATED,
+            lambda times, seed: to_log2(simulate.counts(times, seed), "counts", 3).values,
+        ),
+        "5 times, transient, a = 6": (np.arange(5.0), partial(simulate.series, shape="transient", size=6)),
+        "6 times, heavy tails, a = 6": (np.arange(6.0), partial(simulate.series, kind="heavy", size=6)),
+        "Autocorrelated noise (0.5)": (INFLUENZA_TIMES, partial(simulate.series, kind="autocorrelated")),
+    }
+    for label, (times, draw) in cases.items():
+        yield {"One series": label} | calls_and_fdr(
+            find_changes(draw(times, seed), times).significant for seed in range(20)
+        )
+
+
+def groups() -> Iterator[Row]:
+    def differ(study: dict, subjects: str = "subjects") -> np.ndarray:
+        samples = Samples.of(study["times"], study[subjects], study["groups"])
+        return find_differences(study["values"], samples, sorted(set(study["groups"]))).shape.significant
+
+    def common(study: dict) -> np.ndarray:
+        return find_common_changes(study["values"], Samples.of(study["times"], study["subjects"])).significant
+
+    cases = {
+        "3 against 3": (differ, (3, 3), {}),
+        "3 against 3, autocorrelated noise": (differ, (3, 3), {"kind": "autocorrelated"}),
+        "3 against 3, heavy tails, 5% missing": (differ, (3, 3), {"kind": "heavy", "missing": 0.05}),
+        "4 against 4, each subject with curves of its own": (
+            differ,
+            (4, 4),
+            {"subject_curves": 1, "shared_curves": 3},
+        ),
+        "4 donors, each in both groups": (differ, (4, 4), {"subject_curves": 2, "paired": True}),
+        "Three groups of 3": (differ, (3, 3, 3), {}),
+        "One series per group, 3 replicates": (
+            partial(differ, subjects="groups"),
+            (3, 3),
+            {"subject_levels": 0},
+        ),
+        "Common curve of 5, autocorrelated, own curves": (
+            common,
+            (5,),
+            {"kind": "autocorrelated", "subject_curves": 1},
+        ),
+    }
+    for label, (test, sizes, settings) in cases.items():
+        yield {"Design": label} | calls_and_fdr(
+            test(simulate.cohort(sizes, seed, **settings)) for seed in range(20)
+        )
+
+
+def _choices(k: int, draw: Family, samples: int) -> dict[str, np.ndarray]:
+    runs = [
+        cluster_directions(draw(np.random.default_rng(seed)), max_k=40 if k > 20 else 20).chosen
+        for seed in range(samples)
+    ]
+    return {label: np.array([run[name] for run in runs]) for name, label in CRITERIA.items()}
+
+
+def supplement_clusters() -> Iterator[Row]:
+    for name, (k, draw) in SUPPLEMENT.items():
+        yield {"Simulation": name, "K": k} | {
+            label: f"{np.median(chosen):g}" for label, chosen in _choices(k, draw, 11).items()
+        }
+
+
+def gauss_and_lang() -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    for side in (2, 5):
+        k = side**2
+        plane = 5 * np.c_[np.arange(1000) % side, np.arange(1000) // side % side] + rng.normal(size=(1000, 2))
+        circle = langevin(k, 1000, 100 / np.pi**2)(rng)
+        bic = [
+            GaussianMixture(count, covariance_type="spherical", n_init=5, random_state=1)
+            .fit(plane)
+            .bic(plane)
+            for count in range(1, 31)
+        ]
+        chosen = cluster_directions(circle, max_k=30).chosen
+        yield {
+            "True K": k,
+            "Plane, by BIC": np.argmin(bic) + 1,
+            "Circle, by ICCC": chosen["iccc"],
+            "Circle, by the default": chosen["mixture"],
+        }
+
+
+def separated_clusters() -> Iterator[Row]:
+    for name, (k, draw) in SEPARATED.items():
+        yield {"Family": name} | {
+            label: f"{100 * np.mean(chosen == k):.0f}" for label, chosen in _choices(k, draw, 50).items()
+        }
+
+
+STUDIES = [
+    noise_only,
+    shapes,
+    beside_limma,
+    hard_series,
+    groups,
+    supplement_clusters,
+    gauss_and_lang,
+    separated_clusters,
+]

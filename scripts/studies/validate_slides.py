@@ -1,0 +1,132 @@
+"""Validation of the two-colour analysis. docs/validation.md describes each study."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from genedial.api import adjust, normalize
+from genedial.twocolor.lowess import lowess
+from genedial.twocolor.normalization import rank_invariant_set
+from studies.pages import Row
+from studies.r_bridge import in_r
+from studies.simulate_slides import Study, curved_slide, nested
+from studies.validate_series import SEEDS, calls, calls_and_fdr
+
+LIMMA = {
+    "replicates": "limma, slides as replicates",
+    "correlation": "limma, duplicateCorrelation",
+    "averaged": "limma, averaged first",
+}
+
+
+def _defaults(studies: list[Study]) -> Row:
+    found = [study.analyse() for study in studies]
+    covered = [
+        np.mean((own.lower <= study.truth) & (study.truth <= own.upper))
+        for own, study in zip(found, studies, strict=True)
+    ]
+    return calls_and_fdr((own.q_value <= 0.05 for own in found), 800) | {
+        "Coverage": f"{np.mean(covered):.1%}"
+    }
+
+
+def nested_designs() -> Iterator[Row]:
+    for experiments, slides, scales in (2, 2, {"sigma2": 0.02, "tau2": 0.06}), (3, 2, {}), (4, 3, {}):
+        studies = [nested([[1] * slides] * experiments, seed, **scales) for seed in range(10)]
+        limma = [
+            in_r("limma_nested", values=study.log_ratios, experiments=study.experiments) for study in studies
+        ]
+        yield (
+            {"Experiments × slides": f"{experiments} × {slides}"}
+            | _defaults(studies)
+            | {
+                "Paper's priors": calls(
+                    (study.analyse("published").q_value <= 0.05 for study in studies), 800
+                )
+            }
+            | {
+                label: calls((adjust(run[name]) <= 0.05 for run in limma), 800)
+                for name, label in LIMMA.items()
+            }
+        )
+
+
+def dye_bias() -> Iterator[Row]:
+    designs = {
+        "2 calibration slides, 6 unswapped experiments": [[0]] * 2 + [[1]] * 6,
+        "2 × 2 calibration slides, 6 × 2 unswapped": [[0, 0]] * 2 + [[1, 1]] * 6,
+        "3 experiments, each a dye-swap pair": [[1, -1]] * 3,
+        "4 experiments one way, 1 swapped": [[1]] * 4 + [[-1]],
+        "1 experiment, a dye-swap pair": [[1, -1]],
+        "6 unswapped experiments alone (flagged as confounded)": [[1]] * 6,
+    }
+    for label, signs in designs.items():
+        yield {"Design": label} | _defaults([nested(signs, seed, dye_sd=0.3) for seed in range(10)])
+
+
+def one_sided_changes() -> Iterator[Row]:
+    methods = {
+        "Default": lambda cy5, cy3: normalize(cy5, cy3).log_ratio,
+        "Rank-invariant, as published": lambda cy5, cy3: normalize(cy5, cy3, refit=False).log_ratio,
+        "limma's loess": lambda cy5, cy3: in_r("limma_loess", cy5=cy5, cy3=cy3)["log_ratio"],
+    }
+    for share in (0, 0.1, 0.3):
+        slides = [curved_slide(seed, share_up=share) for seed in SEEDS]
+        yield {"Genes up": f"{share:.0%}"} | {
+            label: f"{np.mean([method(cy5, cy3)[truth == 0].mean() for cy5, cy3, truth in slides]):+.3f}"
+            for label, method in methods.items()
+        }
+
+
+def invariant_sets() -> Iterator[Row]:
+    slides = [curved_slide(seed, spots=4129, share_up=0.1) for seed in SEEDS]
+    variants = {"One pass, d = 0.05 G": {"iterate": False, "d": 206, "trim": 25}} | {
+        f"Iterated, p = {p}": {"p": p} for p in (0.05, 0.02, 0.01)
+    }
+    for label, settings in variants.items():
+        sets = [
+            (rank_invariant_set(cy5, cy3, **settings), truth > 0, np.log2(cy5 / cy3), np.log2(cy5 * cy3))
+            for cy5, cy3, truth in slides
+        ]
+        widths = []
+        for chosen, _, ratio, level in sets:
+            order = np.argsort(level[chosen])
+            widths.append(
+                np.std(
+                    ratio[chosen]
+                    - np.interp(level[chosen], *lowess(level[chosen][order], ratio[chosen][order], 0.4))
+                )
+            )
+        yield {
+            "Set": label,
+            "Spots": f"{np.mean([chosen.sum() for chosen, *_ in sets]):,.0f}",
+            "Changed genes among them": (
+                f"{np.mean([changed[chosen].mean() for chosen, changed, *_ in sets]):.1%}"
+            ),
+            "SD of M about their curve": f"{np.mean(widths):.2f}",
+        }
+
+
+def swap_cancels_curvature() -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    level = np.sort(6 + rng.gamma(4, 1, 8000))
+    bend = 1.2 * np.exp(-(level - 6) / 3)
+
+    def curvature(ratio: np.ndarray) -> str:
+        return f"{np.std(np.interp(level, *lowess(level, ratio, 0.3))):.3f}"
+
+    for alike in (1.0, 0.7, 0.0):
+        first, second = (strength * bend + rng.normal(0, 0.25, 8000) for strength in (1, alike))
+        normalized = [
+            normalize(2 ** (level + ratio / 2), 2 ** (level - ratio / 2)).log_ratio
+            for ratio in (first, second)
+        ]
+        yield {
+            "Second slide's bend": f"{alike:.0%} of the first's",
+            "First slide": curvature(first),
+            "Swap average": curvature((first - second) / 2),
+            "Normalized, then averaged": curvature((normalized[0] - normalized[1]) / 2),
+        }
+
+
+STUDIES = [nested_designs, dye_bias, one_sided_changes, invariant_sets, swap_cancels_curvature]

@@ -8,7 +8,7 @@ run: install
 	$(BIN)/snakemake --cores $(CORES)
 
 test: lint .venv/slurm
-	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
+	$(BIN)/pytest --numprocesses $(CORES) --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
@@ -37,6 +37,7 @@ validate: install
 	$(BIN)/python scripts/validate.py
 
 benchmark: install
+	$(BIN)/pip install --quiet gseapy
 	$(BIN)/python scripts/benchmark.py
 
 lock:

@@ -1,6 +1,5 @@
 """Put measured tables into a page of the manual, each between its markers."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -23,7 +22,5 @@ def measure(page: str, studies: list[Study]) -> None:
     for name in sys.argv[1:] or by_name:
         table = _markdown(list(by_name[name]()))
         print(f"\n{name}\n{table}", flush=True)
-        before, _, after = re.split(
-            rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", (DOCS / page).read_text()
-        )
-        (DOCS / page).write_text(before + table + after)
+        before, marker, rest = (DOCS / page).read_text().partition(f"<!-- {name} -->\n")
+        (DOCS / page).write_text(before + marker + table + rest[rest.index("<!-- end -->") :])

@@ -30,6 +30,15 @@ def test_the_chains_converge_and_agree_with_the_integral():
     assert np.nanmin(chains.effective_size) > 100
 
 
+def test_sampling_errors_of_different_genes_average_out():
+    study = nested([[1, -1] * 3] * 3, 1, genes=2000, changed=1000, sigma2=0.005, tau2=0.06)
+    priors = estimate_priors(study.log_ratios, study.design)
+    exact = estimate_contrast(study.log_ratios, study.design, priors, engine="exact").p_value
+    for seed in range(4):
+        chains = estimate_contrast(study.log_ratios, study.design, priors, seed=seed).p_value
+        assert np.mean((chains / exact)[(exact > 1e-5) & (exact < 1e-2)]) == pytest.approx(1, abs=0.08)
+
+
 def test_a_genes_result_does_not_depend_on_its_block():
     study = nested([[1, -1]] * 2, 1, genes=500, changed=50, missing=0.1)
     priors, part = estimate_priors(study.log_ratios, study.design), slice(137, 290)

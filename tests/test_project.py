@@ -4,8 +4,8 @@ import sys
 import zipfile
 
 import pytest
-
 from generate import generated_texts
+
 from genedial.files import BUNDLE
 
 
@@ -16,19 +16,31 @@ def test_generated_files_are_current(name, text):
 
 def test_parsing_the_workflow_imports_nothing_heavy():
     code = "import sys, genedial.study, genedial.session, genedial.stages; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert "genedial.config" in loaded
     assert not {"numpy", "pandas", "numba", "skfda"} & set(loaded)
 
 
 def test_the_wheel_built_from_the_source_distribution_holds_the_workflow(tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, BUNDLE], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, BUNDLE],
+        check=True,
+        capture_output=True,
+    )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
 
     def installed(*arguments):
         command = [sys.executable, "-c", "from genedial.cli import main; main()", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")}, capture_output=True, text=True)
+        done = subprocess.run(
+            command,
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+            capture_output=True,
+            text=True,
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
 

@@ -91,6 +91,12 @@ def test_a_date_as_gene_is_reported_and_kept(tmp_path):
     assert "spreadsheet" in matrix.notes()[0]
 
 
+def test_totals_are_no_genes(tmp_path):
+    matrix = read_matrix(saved(tmp_path, CLEAN + "__no_feature\t9\t9\t9\nTotal\t9\t9\t9\n"))
+    assert matrix.ids == [*IDS, "", ""]
+    assert "'__no_feature', 'Total' are totals" in matrix.notes()[0]
+
+
 @pytest.mark.parametrize(("add", "combined"), [(False, 2), (True, 4)])
 def test_repeated_ids_are_averaged_or_as_counts_added(add, combined):
     np.testing.assert_equal(

@@ -1,6 +1,7 @@
 """The genedial command."""
 
 import argparse
+import io
 import os
 import sys
 from pathlib import Path
@@ -88,6 +89,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a cluster's locale may be ASCII
     try:
         if arguments.command == "run":
             run(arguments.config, arguments.options)

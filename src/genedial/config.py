@@ -268,6 +268,7 @@ def section_of(annotation: Any) -> type[Section] | None:
 
 def _explain(error: Any) -> str:
     path = [part for part in error["loc"] if not re.search(r"\[|^constrained-|^GoFiles$", str(part))]
+    path = path or list(error["loc"])
     place = "config: " + ".".join(map(str, path))
     if error["type"] == "missing":
         return f"{place} is required."

@@ -53,6 +53,10 @@ UNIT_WORDS = {
 }
 UNITS = {word: unit for unit, words in UNIT_WORDS.items() for word in words.split()}
 TIME = re.compile(r"(?:([a-z]+)[\s_=.]*)?([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?)[\s_]*([a-z']+)?\.?")
+# A spreadsheet's total, and the counts that HTSeq and STAR give to no gene.
+SUMMARY_ROW = (
+    r"^((?i:(grand )?total):?|__[a-z]+_[a-zA-Z_]+|__ambiguous|N_(unmapped|multimapping|noFeature|ambiguous))$"
+)
 MONTH = "(jan|feb|mar|mär|apr|may|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 DATE_LIKE = (
     rf"(?i)^(\d{{1,2}}[-. ]{{1,2}}{MONTH}(-\d{{2,4}})?|{MONTH}-\d{{1,2}}|\d{{4}}-\d\d-\d\d("

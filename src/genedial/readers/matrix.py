@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from genedial.arrays import Floats
 from genedial.errors import InputError, Problems, examples
-from genedial.readers.cells import DATE_LIKE, MISSING, NUMBER
+from genedial.readers.cells import DATE_LIKE, MISSING, NUMBER, SUMMARY_ROW
 from genedial.readers.geo import GeoStudy, is_geo, parse_geo
 from genedial.readers.table import Table, is_text, parse_table, plain, read_table
 from genedial.readers.text import read_text
@@ -39,7 +39,8 @@ class Matrix:
 
     @property
     def ids(self) -> list[str]:
-        return self.table.text(self.id_column).to_pylist()
+        """Empty for a row that is no gene."""
+        return pc.replace_substring_regex(self.table.text(self.id_column), SUMMARY_ROW, "").to_pylist()
 
     def sample_columns(self) -> list[int]:
         """Columns that hold numbers and are no annotation."""
@@ -86,6 +87,8 @@ class Matrix:
                 f"{len(damaged):,} gene ids look like dates ({examples(damaged)}): a spreadsheet has probably"
                 " damaged them. They are kept as they are; restore them from the original file."
             )
+        if summaries := ids.filter(pc.match_substring_regex(ids, SUMMARY_ROW)).to_pylist():
+            notes.append(f"The rows {examples(summaries)} are totals, not genes, and are left out.")
         if unnamed := pc.sum(pc.equal(ids, "")).as_py():
             notes.append(f"{unnamed:,} rows of the matrix have no gene id and are left out.")
         return notes

@@ -92,9 +92,11 @@ def _spot(table: Table) -> Format:
     return Format("Spot", columns, numbers(table, "badspot") != 0, block_parts=("grid.r", "grid.c"))
 
 
-def _imagene(table: Table) -> Format:
+def imagene(table: Table) -> Format:
     """One channel, read as Cy5. Flags 2 (empty) and 4 (negative) say nothing against the other channel."""
     columns = {"id": "Gene ID", "row": "Row", "column": "Column", "cy5": "Signal Mean", "cy3": "Signal Mean"}
+    for name in ("Gene ID", "Background Median"):
+        table.require(name)
     columns |= {"cy5_background": "Background Median", "cy3_background": "Background Median"}
     return Format(
         "ImaGene",
@@ -143,7 +145,7 @@ SIGNATURES: list[tuple[tuple[str, ...], Callable[[Table], Format]]] = [
     ),
     (("FeatureNum", "ProbeName", "ControlType"), _agilent),
     (("Rmean", "Gmean", "grid.r", "spot.r"), _spot),
-    (("Meta Row", "Meta Column", "Signal Mean"), _imagene),
+    (("Meta Row", "Meta Column", "Signal Mean"), imagene),
     (("CH1I", "CH2I", "GRID"), _scanalyze),
     (("Block", "Column", "Row", "Flags"), _genepix),
 ]

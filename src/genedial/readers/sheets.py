@@ -38,7 +38,7 @@ def _column(
             return None
         if "" in cells:
             problems.add(
-                f"{table.where(cells.index(''), column)}: empty, as are {cells.count('') - 1} more. Fill in"
+                f"{table.where(cells.index(''), column)}: empty ({cells.count('')} in the column). Fill in"
                 " every row."
             )
         if unique and (twice := [cell for cell, count in Counter(cells).items() if count > 1 and cell]):

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
-from genedial.readers.scanners import FULL_SCALE, SIGNATURES, Format, mapped, numbers, recognise
+from genedial.readers.cells import SUMMARY_ROW
+from genedial.readers.scanners import FULL_SCALE, SIGNATURES, Format, imagene, mapped, numbers, recognise
 from genedial.readers.table import Table, is_text, parse_table, read_table
 from genedial.readers.text import read_text
 
@@ -62,6 +63,7 @@ def _spots(table: Table, layout: Format) -> pd.DataFrame:
     spots["dropped"] = pd.array(["", "no value", "flagged", "saturated"], dtype="str").take(
         np.select(reasons, [1, 2, 3])
     )
+    spots.loc[spots["gene"].str.match(SUMMARY_ROW), "dropped"] = "a total, not a spot"
     spots["control"] = layout.control
     return spots
 
@@ -112,7 +114,7 @@ def read_slide(
                 f"{path}: ImaGene writes a file per channel. List both, under `file_cy3` and `file_cy5`."
             )
         green_table = _spot_table(cy3_path, expected)
-        green = _spots(green_table, recognise(green_table)).assign(empty=numbers(green_table, "Flag") != 0)
+        green = _spots(green_table, imagene(green_table)).assign(empty=numbers(green_table, "Flag") != 0)
         _join(cy3_path, green, path, spots, [*POSITION, "gene"])
         green = _join(path, spots, cy3_path, green, [*POSITION, "gene"])
         spots[["cy3", "cy3_background"]] = green[["cy3", "cy3_background"]]

@@ -179,9 +179,11 @@ def _parse_body(path: Path, body: str, delimiter: str, first_line: int) -> list[
     names = [str(column) for column in range(len(split(body.partition("\n")[0], delimiter)))]
     quoted = '"' in body
     if delimiter != " " and len(names) > 1 and (delimiter == "\t" or not quoted):
+        # Arrow's threads must own the bytes: letting go of a Python object at exit aborts the process.
+        owned = pa.array([body], pa.large_string()).buffers()[2]
         try:
             parsed = pyarrow.csv.read_csv(
-                io.BytesIO(body.encode()),
+                pa.BufferReader(owned),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
                 pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),

@@ -1,12 +1,11 @@
 """One Gibbs chain per gene, with its convergence diagnostics.
 
 The sweep is the paper's, except that θ is drawn with the μ_e integrated out, which mixes however small σ²
-is. All chains read the same random numbers, so a gene's chain does not depend on which block it is in, and
-a sweep vectorises over genes.
+is. Genes share streams of random numbers, so that a sweep vectorises over them. A gene's own data pick its
+stream, so its chain does not depend on which block it is in.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from genedial.arrays import Floats, Integers, compiled
 from genedial.twocolor.model import Rows, eliminate
 
 BURN_IN = 250
+STREAMS = 32  # with one, all genes would share their sampling error, and the number of calls would follow it
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,11 @@ def _sweep(
             theta[sweep, gene], rho[sweep, gene] = beta[p - 1, gene], tau[gene] / sigma[gene]
 
 
-@lru_cache(maxsize=512)
-def _stream(seed: int, purpose: int, df: float, length: int) -> Floats:
+def stream_of(rows: Rows) -> Integers:
+    return (np.abs(rows.y).max(axis=0) * 1e6 % STREAMS).astype(int)
+
+
+def _draws(seed: int, purpose: int, df: float, length: int) -> Floats:
     """Standard normal draws or, with a df, inverse χ² draws."""
     rng = np.random.default_rng([seed, purpose, round(df * 1000)])
     return 1 / rng.chisquare(df, length) if df else rng.standard_normal(length)
@@ -96,9 +99,9 @@ def sample(rows: Rows, h: float, k: float, sigma2: Floats, tau2: Floats, sweeps:
         np.unique(df, return_inverse=True) for df in (present + h, present + rows.within_df + k)
     )
     inverse_chi = [
-        _stream(seed, purpose, df, length) for purpose, dfs in enumerate([dfs_h, dfs_k]) for df in dfs
+        _draws(seed, purpose, df, length) for purpose, dfs in enumerate([dfs_h, dfs_k]) for df in dfs
     ]
-    normals = [_stream(seed, 2 + stream, 0, length) for stream in range(sum(rows.x.shape[:2]))]
+    normals = [_draws(seed, 2 + place, 0, length) for place in range(sum(rows.x.shape[:2]))]
     theta, rho = np.empty((2, length, len(present)), np.float32)
     _sweep(
         *(rows.y, rows.x, rows.a, rows.b),

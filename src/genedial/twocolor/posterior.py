@@ -5,6 +5,7 @@ or by the chain's draws. Averaging t tails, rather than counting draws of θ, gi
 control of the FDR needs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -13,14 +14,14 @@ import numpy as np
 from scipy import special
 
 from genedial.arrays import Floats, Integers, chunks, compiled
-from genedial.twocolor.chains import convergence, sample
+from genedial.twocolor.chains import STREAMS, convergence, sample, stream_of
 from genedial.twocolor.model import Profile, Rows, profile
 
 Engine = Literal["chains", "exact"]
 
 GRID_REACH = 12.0  # in log ρ, either side of the prior's centre
 TAIL_STEPS, TAIL_REACH = 4096, 12.0  # the t tail is tabulated against asinh(t)
-CHAINS_AT_ONCE = 128
+CHAINS_AT_ONCE = 192
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,13 @@ def _count_on_grid(log_rho: Floats, first: Floats, step: float, counts: Floats) 
             counts[gene, min(max(point, 0), counts.shape[1] - 1)] += 1
 
 
+def _runs(streams: Integers) -> Iterator[tuple[int, slice]]:
+    """Stretches of sorted `streams` that hold one value, and few enough chains to stay in the cache."""
+    for stream, start, count in zip(*np.unique(streams, return_index=True, return_counts=True), strict=True):
+        for part in chunks(count, CHAINS_AT_ONCE):
+            yield int(stream), slice(start + part.start, start + part.stop)
+
+
 def posterior(
     rows: Rows,
     h: float,
@@ -117,6 +125,8 @@ def posterior(
     """Summaries for every gene; NaN for one whose values do not determine the contrast."""
     offsets = grid_offsets(h, k, 2 * len(rows.y), finer=2.5 if engine == "chains" else 1)
     result, testable = np.full((6, len(sigma2)), np.nan), np.flatnonzero(rows.testable)
+    streams = stream_of(rows)
+    testable = testable[np.argsort(streams[testable], kind="stable")]
     for part in chunks(len(testable), max(CHAINS_AT_ONCE, min(1024, 100_000 // rows.x[:, :, :1].size))):
         genes = testable[part]
         own, scales = rows[genes], (sigma2[genes], tau2[genes])
@@ -127,8 +137,10 @@ def posterior(
             weights = np.ascontiguousarray(np.exp(log_density - log_density.max(axis=0)).T)
         else:
             weights = np.zeros(log_rho.shape[::-1])
-            for some in chunks(len(genes), CHAINS_AT_ONCE):
-                draws = sample(own[some], h, k, scales[0][some], scales[1][some], sweeps, seed)
+            for stream, some in _runs(streams[genes]):
+                draws = sample(
+                    own[some], h, k, scales[0][some], scales[1][some], sweeps, seed * STREAMS + stream
+                )
                 _count_on_grid(draws.log_rho, log_rho[0, some], offsets[1] - offsets[0], weights[some])
                 r_hats, sizes = zip(convergence(draws.theta), convergence(draws.log_rho), strict=True)
                 result[4:, genes[some]] = np.maximum(*r_hats), np.minimum(*sizes)

@@ -14,7 +14,7 @@ from genedial.api import (
     find_differences,
     to_log2,
 )
-from genedial.report.timecourse import CRITERIA
+from genedial.report.series import CRITERIA
 from studies import simulate_series as simulate
 from studies.pages import Row
 from studies.r_bridge import in_r

@@ -99,7 +99,6 @@ def report_inputs():
         "contrasts": if_planned(
             "contrasts", study.work("contrasts/described.json"), study.result("twocolor/genes.parquet")
         ),
-        "scales": study.each("contrasts", "scales.parquet"),
         "terms": if_planned("collections", study.result("enrichment/terms.parquet")),
         "symbols": symbols,
         "provenance": study.result("provenance.json"),

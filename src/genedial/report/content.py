@@ -20,8 +20,10 @@ def colour(index: int) -> str:
 
 
 def rounded(values: Any, digits: int = 3) -> Any:
-    """Plain lists for JSON, with null for a missing value."""
-    array = np.round(np.asarray(values, float), digits)
+    """Plain lists for JSON, with null for a missing value. A narrow range keeps more decimals."""
+    array = np.asarray(values, float)
+    span = np.ptp(finite) if len(finite := array[np.isfinite(array)]) else 1
+    array = np.round(array, digits + int(np.clip(-np.log10(span or 1), 0, 9)))
     return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from genedial.report.content import count, gene_labels, listing
 from genedial.report.results import Results
-from genedial.report.timecourse import OUTLYING
+from genedial.report.series import OUTLYING
 
 CORRELATED = 0.25
 EXPLAINED_ENOUGH = 75.0

@@ -3,7 +3,7 @@
 from typing import Any
 
 from genedial.report.results import Results
-from genedial.report.timecourse import CRITERIA
+from genedial.report.series import CRITERIA
 
 REFERENCES = {
     "Qiu": (

@@ -8,14 +8,16 @@ from typing import Any
 
 import jinja2
 
+from genedial.report.cohort import cohort_sections
 from genedial.report.content import PALETTE, Figure, Section
+from genedial.report.contrasts import contrast_sections
 from genedial.report.findings import findings, limits
 from genedial.report.gene_data import gene_data
 from genedial.report.methods import methods_paragraph
 from genedial.report.results import Results
+from genedial.report.series import series_sections
+from genedial.report.slides import slide_sections
 from genedial.report.terms import enrichment_section, folded
-from genedial.report.timecourse import timecourse_sections
-from genedial.report.twocolor import twocolor_sections
 
 ASSETS = Path(__file__).parent / "assets"
 LIBRARIES = {
@@ -51,7 +53,11 @@ def render(results: Results) -> Page:
     significant = results.terms
     results = replace(results, terms=None if significant is None else folded(significant))
     sections: list[Section] = (
-        timecourse_sections(results) + twocolor_sections(results) + enrichment_section(results, significant)
+        cohort_sections(results)
+        + series_sections(results)
+        + contrast_sections(results)
+        + slide_sections(results)
+        + enrichment_section(results, significant)
     )
     libraries = {
         name: Path(str(distribution(package).locate_file(file))).read_text(encoding="utf-8")

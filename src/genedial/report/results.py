@@ -32,7 +32,6 @@ class Series:
 class Contrast:
     about: dict[str, Any]
     genes: pd.DataFrame
-    scales: pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def cluster(inputs: Any, outputs: Any, k: int, components: int, gap_samples: int
 
 def _partition(stored: dict[str, Any]) -> Partition:
     fit = stored["mixture"]
-    mixture = Mixture(fit["bic"], *(np.array(fit[name]) for name in ("shares", "centres", "kappas")))
+    mixture = Mixture(fit["bic"], np.array(fit["shares"]), np.array(fit["centres"]), np.array(fit["kappas"]))
     return Partition(stored["k"], np.array(stored["labels"]), mixture, np.array(stored["reference_log_w"]))
 
 

@@ -22,7 +22,8 @@ from genedial.stages.storage import (
 from genedial.twocolor.contrast import estimate_contrast, estimate_priors
 from genedial.twocolor.design import Design, design_contrast
 from genedial.twocolor.model import DyeModel
-from genedial.twocolor.priors import PriorMethod, Priors, moments
+from genedial.twocolor.prior_check import typical_spreads
+from genedial.twocolor.priors import PriorMethod, Priors
 from genedial.twocolor.quality import homogeneity
 
 POOR_R_HAT, POOR_SIZE = 1.1, 50
@@ -53,17 +54,14 @@ def fit_priors(
         multiplier=tau_multiplier,
     )
     own, compared = log_ratios[:, design.slides], ~design.calibration[design.units]
-    seen = moments(own, design, ~design.calibration)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        observed = {"within": seen.within / seen.within_df, "between": seen.between / seen.between_df}
-    write_frame(outputs.scales, genes[["intensity"]].assign(sigma2=found.sigma2, tau2=found.tau2, **observed))
+    write_frame(outputs.scales, pd.DataFrame({"sigma2": found.sigma2, "tau2": found.tau2}))
     shared = {name: value for name, value in asdict(found).items() if name not in ("sigma2", "tau2")}
     statistic, limit, p_value = homogeneity((own * design.signs)[:, compared], design.units[compared], seed)
     facts = {
         "slides": design.slides,
         "experiments": int((~design.calibration).sum()),
         "calibration_slides": int((~compared).sum()),
-        "inverse_slides": seen.inverse_slides,
+        "spreads": typical_spreads(own, genes["intensity"].to_numpy(), design, found, seed),
         "dye_is_estimable": design.dye_is_estimable,
         "homogeneity": {"t": statistic, "limit": limit, "p_value": p_value},
     }
@@ -151,8 +149,6 @@ def contrast_tables(inputs: Any, outputs: Any, contrasts: list[dict[str, Any]], 
     write_tsv(outputs.genes, table)
     write_frame(outputs.genes_parquet, table)
     write_tsv(outputs.left_out, stacked(left_out, ["contrast", *GENE, "reason"]))
-    summaries = pd.json_normalize(described, sep="_").drop(
-        columns=["slides", "inverse_slides", "priors_calibration_scale"]
-    )
+    summaries = pd.json_normalize(described, sep="_").filter(regex="^(?!slides$|spreads|priors_calibration)")
     write_tsv(outputs.contrasts, summaries.rename(columns={"name": "contrast"}))
     write_json(outputs.described, described)

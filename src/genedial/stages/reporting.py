@@ -41,10 +41,7 @@ def _load(inputs: Any) -> Results:
     if inputs.contrasts:
         described = read_json(inputs.contrasts[0])
         genes = _split(read_frame(inputs.contrasts[1]), "contrast", [about["name"] for about in described])
-        contrasts = [
-            Contrast(about, genes[about["name"]], read_frame(scales))
-            for about, scales in zip(described, inputs.scales, strict=True)
-        ]
+        contrasts = [Contrast(about, genes[about["name"]]) for about in described]
     if inputs.terms:
         terms = read_frame(inputs.terms[0]).query("significant")
     return Results(

@@ -15,7 +15,7 @@ from genedial.timecourse.von_mises import concentration, log_normaliser
 Criterion = Literal["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "maitra_ramler", "icl"]
 Kappa = Literal["likelihood", "published"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
-SPLIT_MUST_GAIN = 2.0  # in BIC, and 1 per further peak: plain BIC splits one in six small uniform samples
+FEW_GENES = 300  # plain BIC splits one in six small uniform samples, so peaks cost more up to about this n
 CONTINUUM_BELOW = 0.75  # mean resultant length; the genes then spread over more than half the circle
 
 
@@ -69,7 +69,7 @@ def _table(
         "cosine_similarity": similarity,
         "kappa": kappas,
         "log_likelihood": likelihood,
-        "mixture": mixture_bic + (k - 1) + SPLIT_MUST_GAIN * (k > 1),
+        "mixture": mixture_bic + (k + 1) * (k > 1) * min(1, FEW_GENES / n),
         "iccc": iccc,
         "iccc_corrected": iccc + (parameters - 1) * np.log(n),
         "aic": -2 * likelihood + 2 * parameters,

@@ -103,7 +103,7 @@ function addBlocks(parent, blocks) {
     if (block.type === "table") {
       addTable(parent, block);
     } else {
-      const grid = add(parent, "div", "", "panels");
+      const grid = add(parent, "div", "", block.panels.length === 4 ? "panels pairs" : "panels");
       block.panels.forEach((panel) => addPanel(grid, panel));
     }
     add(parent, "p", block.caption ?? block.note, "small");

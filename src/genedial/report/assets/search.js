@@ -86,8 +86,8 @@ async function showGene(gene) {
   clear(geneView);
   add(geneView, "h3", geneLabel(gene));
   add(geneView, "p", panels.length ? "Orange is significant; grey is not." : "This gene was not tested; left_out.tsv gives the reason.", "small");
-  const grid = add(geneView, "div", "", "panels compact");
-  panels.forEach((panel) => addPanel(grid, panel, panel.x_names ? 280 : 190));
+  const grid = add(geneView, "div", "", panels.length > 3 ? "panels compact" : "panels");
+  panels.forEach((panel) => addPanel(grid, panel, panel.x_names || panels.length < 4 ? 280 : 190));
 }
 
 function search(symbol) {

@@ -1,0 +1,45 @@
+"""Priors against the data: the same spreads, as measured and as simulated from the priors."""
+
+import numpy as np
+
+from genedial.arrays import Floats
+from genedial.twocolor.design import Design
+from genedial.twocolor.priors import Priors, moments
+
+BINS = 12
+
+
+def _simulate(priors: Priors, design: Design, rng: np.random.Generator) -> Floats:
+    genes = len(priors.sigma2)
+    sigma2, tau2 = (
+        (df * scale / rng.chisquare(df, genes))[:, None]
+        for df, scale in [(priors.h, priors.sigma2), (priors.k, priors.tau2)]
+    )
+    experiments = rng.normal(0, np.sqrt(sigma2), (genes, len(design.effects)))[:, design.units]
+    dye = rng.normal(0, np.sqrt(priors.dye.share * (sigma2 + tau2)))
+    return design.signs * experiments + dye + rng.normal(0, np.sqrt(tau2), experiments.shape)
+
+
+def typical_spreads(
+    log_ratios: Floats, intensity: Floats, design: Design, priors: Priors, seed: int
+) -> dict[str, Floats]:
+    """The median gene's SD between slides and between experiments, in bins of intensity."""
+    simulated = np.where(np.isnan(log_ratios), np.nan, _simulate(priors, design, np.random.default_rng(seed)))
+    order = np.argsort(intensity, kind="stable")[: np.isfinite(intensity).sum()]
+    bins = np.array_split(order, int(np.clip(len(order) // 100, 1, BINS)))
+
+    def medians(values: Floats) -> Floats:
+        return np.array(
+            [
+                np.ma.median(np.ma.masked_invalid(values[own])[:, None], axis=0).filled(np.nan)[0]
+                for own in bins
+            ]
+        )
+
+    found = {"intensity": medians(intensity)}
+    for source, values in ("data", log_ratios), ("priors", simulated):
+        seen = moments(values, design, ~design.calibration)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            found[f"slides_{source}"] = medians(np.sqrt(seen.within / seen.within_df))
+            found[f"experiments_{source}"] = medians(np.sqrt(seen.between / seen.between_df))
+    return found

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from genedial.arrays import Integers
 from genedial.errors import InputError
 from genedial.readers.cells import SUMMARY_ROW
 from genedial.readers.scanners import FULL_SCALE, SIGNATURES, Format, imagene, mapped, numbers, recognise
@@ -15,6 +19,7 @@ from genedial.readers.text import read_text
 
 POSITION = ["block", "row", "column"]
 CONTROL_IDS = ["control", "empty", "blank", "buffer"]
+BETWEEN_GENES = "\0\0\n"  # no text holds a NUL
 END_OF_DATA = ("\nEnd Raw Data", "\nEND DATA", "\nEnd Data")
 
 
@@ -59,11 +64,16 @@ def _spots(table: Table, layout: Format) -> pd.DataFrame:
         spots["block"] = pd.factorize(parts[0].str.cat(parts[1:]), sort=True)[0] + 1
     spots["gene"], spots["name"] = (table.text(found.get(name)).to_pandas() for name in ("id", "name"))
     saturated = layout.saturated | (spots["cy5"] == FULL_SCALE) | (spots["cy3"] == FULL_SCALE)
-    reasons = [unmeasured, np.broadcast_to(layout.bad, len(spots)), saturated.to_numpy()]
-    spots["dropped"] = pd.array(["", "no value", "flagged", "saturated"], dtype="str").take(
-        np.select(reasons, [1, 2, 3])
-    )
-    spots.loc[spots["gene"].str.match(SUMMARY_ROW), "dropped"] = "a total, not a spot"
+    reasons = {
+        "a total, not a spot": np.r_[
+            np.zeros(len(spots) - 1, bool), spots["gene"][-1:].str.match(SUMMARY_ROW)
+        ],
+        "no value": unmeasured,
+        "flagged": np.broadcast_to(layout.bad, len(spots)),
+        "saturated": saturated.to_numpy(),
+    }
+    first_reason = np.select(list(reasons.values()), range(1, len(reasons) + 1))
+    spots["dropped"] = pd.array(["", *reasons], dtype="str").take(first_reason)
     spots["control"] = layout.control
     return spots
 
@@ -92,6 +102,25 @@ def read_layout(path: Path) -> pd.DataFrame:
     return layout.assign(
         gene=table.text(table.require("id")).to_pandas(), name=table.text(table.find("name")).to_pandas()
     )
+
+
+@lru_cache(maxsize=2)
+def _gene_ranks(listing: str) -> Integers:
+    """Slides of one design list the same genes, and sorting text is the slowest part of reading them."""
+    genes = pc.split_pattern(pa.array([listing]), BETWEEN_GENES).values
+    return pc.rank(genes, tiebreaker="dense").to_numpy().astype(np.int64)
+
+
+def _by_gene(spots: pd.DataFrame) -> pd.DataFrame:
+    genes = pa.array(spots["gene"] + "\0" + spots["name"], pa.string())
+    ranks = _gene_ranks(
+        pc.binary_join(pa.ListArray.from_arrays([0, len(genes)], genes), BETWEEN_GENES)[0].as_py()
+    )
+    order = np.argsort(ranks)
+    tied = np.flatnonzero(np.bincount(ranks)[ranks[order]] > 1)
+    keys = [spots[name].to_numpy()[order[tied]] for name in ("cy3", "cy5", *reversed(POSITION))]
+    order[tied] = order[tied][np.lexsort([*keys, ranks[order[tied]]])]
+    return spots.take(order).reset_index(drop=True)
 
 
 def read_slide(
@@ -128,5 +157,4 @@ def read_slide(
         places = spots.loc[unnamed, POSITION].astype(str)
         spots.loc[unnamed, "gene"] = "spot " + places["block"] + "." + places["row"] + "." + places["column"]
     spots["control"] |= spots["gene"].str.lower().isin(CONTROL_IDS)
-    order = ["gene", "name", *POSITION, "cy5", "cy3"]
-    return Slide(spots.sort_values(order, ignore_index=True), described.name, has_ids or layout is not None)
+    return Slide(_by_gene(spots), described.name, has_ids or layout is not None)

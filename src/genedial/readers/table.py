@@ -28,7 +28,7 @@ BROKEN_CELL = re.compile(r'(?<![^\t\n])"[^"\t\n]*(?:\n[^"\t\n]*)+"(?![^\t\n])')
 
 def plain(name: str) -> str:
     """A column's name without its case, spacing or punctuation."""
-    return re.sub(r"[\s_.\-]", "", name.casefold())
+    return "".join(name.casefold().split()).replace("_", "").replace(".", "").replace("-", "")
 
 
 @dataclass(frozen=True)

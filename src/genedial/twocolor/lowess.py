@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from genedial.arrays import Floats, compiled_sums
+from genedial.arrays import Floats, compiled, compiled_sums
+
+MOST_ANCHORS = 205  # any two steps cover a hundredth of the range
+
+
+@compiled
+def _place_anchors(x: Floats, anchors: Floats) -> int:
+    anchors[0], count, reach = x[0], 1, 0.01 * (x[-1] - x[0])
+    for place in range(1, len(x)):
+        last = anchors[count - 1]
+        if x[place] > last and (place == len(x) - 1 or x[place + 1] > last + reach):
+            anchors[count] = x[place]
+            count += 1
+    return count
 
 
 @compiled_sums
@@ -41,11 +54,9 @@ def _local_lines(
 def lowess(x: Floats, y: Floats, span: float, robust_passes: int = 3) -> tuple[Floats, Floats]:
     """Points of the curve through `y` on sorted `x`, a hundredth of the range apart as in R."""
     x, y = np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(y, dtype=float)
-    reach, places = 0.01 * (x[-1] - x[0]), [0]
-    while x[places[-1]] < x[-1]:
-        last_tie, last_near = x.searchsorted((x[places[-1]], x[places[-1]] + reach), "right") - 1
-        places.append(max(last_tie + 1, last_near))
-    anchors, fitted, robustness = x[places], np.empty(len(places)), np.ones(len(x))
+    anchors = np.empty(MOST_ANCHORS)
+    anchors = anchors[: _place_anchors(x, anchors)]
+    fitted, robustness = np.empty(len(anchors)), np.ones(len(x))
     neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
     for remaining in range(robust_passes, -1, -1):
         _local_lines(x, y, robustness, anchors, neighbours, fitted)

@@ -15,6 +15,7 @@ Method = Literal["rank_invariant", "loess", "print_tip_loess", "none"]
 ITERATE_FROM = 1000  # spots; smaller arrays take the one-pass set
 END_SPOTS = 50
 REFITS = 10
+CLIMBING_SPOTS = 10_000
 REFIT_BAND = 1.6
 FEWEST_PER_BLOCK = 100
 LOESS_SPAN, INVARIANT_SPAN = 0.3, 0.4
@@ -108,15 +109,20 @@ def _local_noise(intensity: Floats, residuals: Floats, near: Flags, truncated: b
 def _refit(intensity: Floats, ratio: Floats, usable: Flags, curve: Floats) -> tuple[Floats, Floats]:
     """Climb to the densest ridge of the plot. Changes that run one way shift unchanged genes' ranks, and
     so bias the invariant set; they do not move the ridge."""
-    near = usable
-    for step in range(REFITS):
-        noise = _local_noise(intensity, ratio - curve, near, truncated=step > 0)
-        within = usable & (np.abs(ratio - curve) < REFIT_BAND * noise)
-        if within.sum() < FEWEST_SPOTS:
-            break
-        near = within
-        curve = extended_curve(intensity, ratio, near, robust_passes=0)
-    return curve, noise
+    # A large slide climbs on a sample, densest at the sparse ends, and uses every spot for the last fit.
+    spots = np.flatnonzero(usable)
+    ends = np.minimum(np.arange(len(spots)), np.arange(len(spots))[::-1]) < 4 * END_SPOTS
+    spots = spots[ends | (np.arange(len(spots)) % -(-len(spots) // CLIMBING_SPOTS) == 0)]
+    x, y, climbed, near = intensity[spots], ratio[spots], curve[spots], np.ones(len(spots), bool)
+    for step in range(REFITS - 1):
+        noise = _local_noise(x, y - climbed, near, truncated=step > 0)
+        near = np.abs(y - climbed) < REFIT_BAND * noise
+        if near.sum() < FEWEST_SPOTS:
+            return curve, np.interp(intensity, x, noise)
+        climbed = extended_curve(x, y, near, robust_passes=0)
+    noise = np.interp(intensity, x, noise)
+    near = usable & (np.abs(ratio - np.interp(intensity, x, climbed)) < REFIT_BAND * noise)
+    return extended_curve(intensity, ratio, near, robust_passes=0), noise
 
 
 def _print_tip_curves(

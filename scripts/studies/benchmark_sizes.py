@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from genedial import api
-from genedial.study import example_config
+from genedial.drafting.project import draft_project
 from studies.pages import Row
 from studies.project import Project
 from studies.simulate_projects import series_project, slide_project
@@ -20,8 +20,14 @@ from studies.simulate_series import INFLUENZA_TIMES, series
 from studies.simulate_slides import nested
 from studies.timing import Cost, of_call, of_command
 
+
+def _example(folder: Path) -> Project:
+    draft_project("example", folder)
+    return Project(folder)
+
+
 PROJECTS: dict[str, Callable[[Path], Project]] = {
-    "The example": lambda folder: Project(folder, example_config()),
+    "The example": _example,
     "12,000 genes × 17 subjects": partial(series_project, genes=12_000, subjects=17),
     "The same, 10% missing": partial(series_project, genes=12_000, subjects=17, missing=0.1),
     "60,000 genes × 50 subjects": partial(series_project, genes=60_000, subjects=50),

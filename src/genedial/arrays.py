@@ -10,6 +10,8 @@ Floats = NDArray[Any]
 Integers = NDArray[Any]
 Flags = NDArray[Any]
 
+CELLS_AT_ONCE = 4_000_000
+
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile with numba: cached on disk, and without the GIL because jobs share a process."""
@@ -28,6 +30,17 @@ def compiled_sums(function: Callable[..., Any]) -> Callable[..., Any]:
 def chunks(length: int, size: int) -> Iterator[slice]:
     size = max(size, 1)
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def by_rows(work: Callable[[Floats], Any], values: Floats) -> Any:
+    """`work(values)`, a few rows at a time, so that its temporary copies stay small."""
+    parts = chunks(max(len(values), 1), CELLS_AT_ONCE // max(values.shape[1], 1))
+    return np.concatenate([work(values[part]) for part in parts])
+
+
+def where_true(values: Floats, kept: Flags, axis: int = 0) -> Floats:
+    """The `kept` rows or columns, without a copy if that is all of them."""
+    return values if kept.all() else values.compress(kept, axis)
 
 
 def codes(labels: Any) -> Integers:

@@ -10,6 +10,7 @@ from typing import Any
 from genedial import __version__
 from genedial.errors import InputError
 from genedial.files import BUNDLE, digest, write_json
+from genedial.interpreter import tune_interpreter
 
 
 def _enter(config_file: Path) -> dict[str, Any]:
@@ -89,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
+    tune_interpreter()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a cluster's locale may be ASCII
     try:

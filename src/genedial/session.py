@@ -1,6 +1,7 @@
 """The start and end of a run: its lock, its progress on the terminal, and its summary."""
 
 import fcntl
+import gc
 import logging
 import os
 import re
@@ -98,6 +99,7 @@ def _remove_leftovers(study: Study) -> None:
 
 
 def finish(study: Study) -> None:
+    gc.freeze()  # spares the last collection, at exit
     report = Path(study.result("report.html"))
     if report.exists() and Path(study.work("findings.json")).exists():
         _remove_leftovers(study)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow
 
 from genedial.config import Config
 from genedial.files import PACKAGE, checksum, digest, read_json
@@ -73,6 +74,7 @@ def make_plan(config: Config, store_inputs: bool = True) -> Plan:
         with context.problems.collect():
             part(context)
     context.problems.raise_any()
+    pyarrow.default_memory_pool().release_unused()  # the jobs follow in this process
     plan = context.plan
     plan.pending, plan.code = context.sources.pending, _code_digests()
     if not plan.pending:

@@ -124,5 +124,5 @@ def one_row_per_gene(ids: list[str], values: Floats, add: bool) -> tuple[list[st
     frame = pd.DataFrame(values, index=pd.Index(ids), copy=False)
     if frame.index.has_duplicates:
         frame = frame.groupby(level=0).sum(min_count=1) if add else frame.groupby(level=0).mean()
-    frame = frame.drop("", errors="ignore").sort_index()
-    return frame.index.tolist(), np.asarray(frame)
+    order = frame.index.argsort()[int("" in frame.index) :]  # the empty id sorts first
+    return frame.index[order].tolist(), np.asarray(frame).T.take(order, axis=1).T

@@ -16,12 +16,13 @@ import pyarrow.csv
 import pyarrow.parquet
 import python_calamine
 
-from genedial.arrays import Floats, Integers
+from genedial.arrays import CELLS_AT_ONCE, Floats, Integers, chunks
 from genedial.errors import InputError, examples
 from genedial.readers.cells import parse_numbers
 from genedial.readers.text import MOST_GENES, MOST_SAMPLES, check_file, check_size, read_text
 
 HEADER_WITHIN = 300  # lines
+LONGEST_LINE = 4_000_000  # characters
 DELIMITERS = "\t;,| "
 BROKEN_CELL = re.compile(r'(?<![^\t\n])"[^"\t\n]*(?:\n[^"\t\n]*)+"(?![^\t\n])')
 
@@ -67,12 +68,17 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         """Row × column."""
-        rows = len(self.lines)
-        cells = pa.concat_arrays([self.columns[column].cast(pa.string()) for column in columns])
-        values = parse_numbers(
-            cells, self.semicolons, lambda cell: self.where(cell % rows, columns[cell // rows])
-        )
-        return values.reshape(len(columns), rows).T
+        rows, values = len(self.lines), np.empty((len(columns), len(self.lines)))
+
+        def parse(some: Sequence[int]) -> Floats:
+            cells = pa.concat_arrays([self.columns[column].cast(pa.string()) for column in some])
+            return parse_numbers(
+                cells, self.semicolons, lambda cell: self.where(cell % rows, some[cell // rows])
+            )
+
+        for part in chunks(len(columns), CELLS_AT_ONCE // rows):
+            values[part] = parse(columns[part]).reshape(-1, rows)
+        return values.T
 
     def take(self, rows: Integers) -> "Table":
         return Table(
@@ -176,25 +182,22 @@ def _tidy(
 
 
 def _parse_body(path: Path, body: str, delimiter: str, first_line: int) -> list[pa.Array]:
-    names = [str(column) for column in range(len(split(body.partition("\n")[0], delimiter)))]
+    names = [str(column) for column in range(len(split(body[:LONGEST_LINE].partition("\n")[0], delimiter)))]
     quoted = '"' in body
     if delimiter != " " and len(names) > 1 and (delimiter == "\t" or not quoted):
         # Arrow's threads must own the bytes: letting go of a Python object at exit aborts the process.
-        owned = pa.array([body], pa.large_string()).buffers()[2]
         try:
-            parsed = pyarrow.csv.read_csv(
-                pa.BufferReader(owned),
+            columns = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.array([body], pa.large_string()).buffers()[2]),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
                 pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
+            ).columns
         except pa.ArrowInvalid:
             pass  # rows of unequal length, which the csv module takes
         else:
-            return [
-                _unquoted(column.combine_chunks()) if quoted else column.combine_chunks()
-                for column in parsed.columns
-            ]
+            whole = (columns.pop(0).combine_chunks() for _ in names)  # frees each column's pieces in turn
+            return [_unquoted(column) if quoted else column for column in whole]
     if delimiter in "\t ":
         rows = [split(line, delimiter) for line in body.split("\n")]
     else:
@@ -222,7 +225,7 @@ def parse_table(path: Path, text: str, expected: Collection[str] = (), lines_bef
     if '"' in text and len(text) < 1_000_000:
         text = BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text)
     try:
-        lines = text[:4_000_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+        lines = text[:LONGEST_LINE].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
         delimiter, header = _delimiter(lines, expected)
         first_line, body = (
             lines_before + header + 2,

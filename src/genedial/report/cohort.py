@@ -3,17 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genedial.report.content import (
-    SEQUENTIAL,
-    Block,
-    Figure,
-    Mark,
-    Panel,
-    Section,
-    Table,
-    colour,
-    shorten,
-)
+from genedial.report.content import SEQUENTIAL, Block, Figure, Mark, Panel, Section, Table, colour, shorten
 from genedial.report.results import Results, Series
 
 

@@ -119,13 +119,7 @@ def draw(figure: dict[str, Any], folder: Path) -> None:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         sheet = Figure((width, height))
         FigureCanvasAgg(sheet)
-        sheet.text(
-            0.1 / width,
-            1 - 0.2 / height,
-            textwrap.shorten(figure["title"], 80),
-            fontsize=9,
-            fontweight="bold",
-        )
+        sheet.text(0.1 / width, 1 - 0.2 / height, textwrap.shorten(figure["title"], 80), fontsize=9)
         for place, panel in enumerate(panels):
             x, y = place % columns * cell_width + left, (rows - 1 - place // columns) * cell_height + bottom
             box = (

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from genedial.files import atomic, read_json
+from genedial.interpreter import tune_interpreter
 
 
 def draw_share(figures: str, folder: str, worker: str, workers: str) -> None:
+    tune_interpreter()
     from genedial.report.publication import draw
 
     for figure in read_json(figures)[int(worker) :: int(workers)]:

@@ -10,6 +10,8 @@ from genedial.stages.storage import GENE, read_frame, stacked, with_symbols, wri
 
 TEST = ["statistic", "p_value", "q_value", "significant"]
 PLACE = ["pc1", "pc2", "angle", "cluster"]
+CURVE = ["effect", "change", "peak_time"]
+FIT = ["membership", "correlation"]
 CRITERIA = ["mixture", "iccc", "iccc_corrected", "aic", "bic", "gap", "gap_error", "maitra_ramler", "icl"]
 SUMMARY = ["n_tested", "n_significant", "pc1_percent", "pc2_percent", "k"]
 
@@ -82,22 +84,7 @@ def timecourse_tables(
 
     for kind, name in ("subject", "genes"), ("comparison", "groups"), ("group", "group_curves"):
         frames = [genes.assign(**{kind: described["name"]}) for described, genes in of_kind(kind)]
-        table = stacked(
-            frames,
-            [
-                kind,
-                "gene",
-                "symbol",
-                *TEST,
-                "effect",
-                "change",
-                "peak_time",
-                *PLACE,
-                "membership",
-                "correlation",
-                "name",
-            ],
-        )
+        table = stacked(frames, [kind, "gene", "symbol", *TEST, *CURVE, *PLACE, *FIT, "name"])
         if not (table["name"].fillna("") != "").any():
             table = table.drop(columns="name")
         write_tsv(outputs[name], table)

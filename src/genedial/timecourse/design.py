@@ -1,6 +1,7 @@
 """What a design allows to be tested. Light on imports: the input check uses it too."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -53,11 +54,11 @@ class Samples:
     def __getitem__(self, chosen: Any) -> "Samples":
         return Samples(self.times[chosen], self.subjects[chosen], self.groups[chosen], self.batches[chosen])
 
-    @property
+    @cached_property
     def series(self) -> Integers:
         return crossed(self.subjects, self.groups)
 
-    @property
+    @cached_property
     def followed(self) -> Any:
         """Samples of series with more than one time; only those have a shape."""
         series = self.series

@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from genedial.arrays import Floats, Integers, codes, column_space, indicators, row_means
+from genedial.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    by_rows,
+    codes,
+    column_space,
+    indicators,
+    row_means,
+    where_true,
+)
 from genedial.errors import InputError
 from genedial.multiple_testing import adjust
 from genedial.timecourse.design import Samples, crossed, shared_times, why_incomparable
@@ -42,16 +52,19 @@ def _scores(values: Floats, samples: Samples) -> Floats:
     return shape_scores(values, Smoother.at(samples.times).shapes[:, :MOST_SHAPES], samples.series)
 
 
-def _mean_curve(values: Floats, samples: Samples, times: Floats) -> Floats:
-    """The samples' common curve at `times`, all but unsmoothed, with a free level per series and batch."""
-    smoother = Smoother.at(samples.times, samples.series)
-    if len(np.unique(samples.batches)) > 1:
-        design = np.column_stack([indicators(samples.series), smoother.shapes[:, :MOST_COMMON_SHAPES]])
-        values = (
-            values - _effects(values, indicators(samples.batches), design) @ indicators(samples.batches).T
-        )
+def _mean_curve(values: Floats, samples: Samples, members: Flags, times: Floats) -> Floats:
+    """The members' common curve at `times`, all but unsmoothed, with a free level per series and batch."""
+    samples = samples[members]
+    smoother, batches = Smoother.at(samples.times, samples.series), indicators(samples.batches)
+    design = np.column_stack([indicators(samples.series), smoother.shapes[:, :MOST_COMMON_SHAPES]])
     df = min(smoother.most_df - 0.01, MOST_COMMON_SHAPES / 2)
-    return smoother.evaluate(smoother.coefficients(values, df), times)
+
+    def fit(rows: Floats) -> Floats:
+        if batches.shape[1] > 1:
+            rows = rows - _effects(rows, batches, design) @ batches.T
+        return smoother.evaluate(smoother.coefficients(rows, df), times)
+
+    return by_rows(lambda rows: fit(rows[:, members]), values)
 
 
 def _beyond(columns: Floats, design: Floats) -> Floats:
@@ -98,20 +111,18 @@ def find_common_changes(
     seed: int = 1,
 ) -> Changes:
     """Test whether the curve that two or more subjects have in common changes over time."""
-    values, samples = values[:, samples.followed], samples[samples.followed]
+    values, samples = where_true(values, samples.followed, axis=1), samples[samples.followed]
     if len(np.unique(samples.series)) < 2:
         raise InputError("A common curve needs two subjects with more than one time each.")
-    left_out = _left_out(values, samples)
-    values, times = values[left_out == ""], np.unique(samples.times)
-    adjusted = values
-    if len(np.unique(samples.batches)) > 1:
-        adjusted = residuals(
-            values, np.column_stack([indicators(samples.series), indicators(samples.batches)])
-        )
+    left_out = by_rows(lambda rows: _left_out(rows, samples), values)
+    values, times = where_true(values, left_out == ""), np.unique(samples.times)
+    levels = np.column_stack([indicators(samples.series), indicators(samples.batches)])
+    batched = len(np.unique(samples.batches)) > 1
     evidence = Evidence(np.empty(0), np.empty(0))
     if len(values):
-        evidence = mean_test(_scores(adjusted, samples), row_means(values), np.random.default_rng(seed))
-    curve = _mean_curve(values, samples, times)
+        scores = by_rows(lambda rows: _scores(residuals(rows, levels) if batched else rows, samples), values)
+        evidence = mean_test(scores, by_rows(row_means, values), np.random.default_rng(seed))
+    curve = _mean_curve(values, samples, samples.followed, times)
     return _call(evidence, left_out, curve, times, "subjects flipped", df=df, fdr=fdr, min_effect=min_effect)
 
 
@@ -125,10 +136,9 @@ def _between_subjects(
 ) -> tuple[Evidence, Evidence]:
     followed = samples[samples.followed]
     design = np.column_stack([_common_curve_design(followed), indicators(followed.series)])
-    scores = _scores(residuals(values[:, samples.followed], design), followed)
-    levels = np.nan_to_num(
-        row_means(residuals(values, _common_curve_design(samples)), indicators(samples.series))
-    )
+    scores = by_rows(lambda rows: _scores(residuals(rows[:, samples.followed], design), followed), values)
+    common, series = _common_curve_design(samples), indicators(samples.series)
+    levels = np.nan_to_num(by_rows(lambda rows: row_means(residuals(rows, common), series), values))
     return (
         difference_test(scores, *_series_labels(followed), level, rng),
         difference_test(levels[:, None, :], *_series_labels(samples), level, rng),
@@ -174,21 +184,21 @@ def find_differences(
         raise InputError(
             f"Name two or more of the groups {np.unique(samples.groups).tolist()}, not {compared}."
         )
-    values, samples = values[:, chosen], samples[chosen]
+    values, samples = where_true(values, chosen, axis=1), samples[chosen]
     if reason := why_incomparable(samples):
         raise InputError(f"The groups cannot be compared: {reason}.")
     followed = samples[samples.followed]
-    left_out = _left_out(values[:, samples.followed], followed)
-    values = values[left_out == ""]
+    left_out = by_rows(lambda rows: _left_out(rows[:, samples.followed], followed), values)
+    values = where_true(values, left_out == "")
     replicated = followed.series.max() + 1 > len(compared)
     shape = offset = Evidence(np.empty(0), np.empty(0))
     if len(values):
         test = _between_subjects if replicated else _within_times
-        shape, offset = test(values, samples, row_means(values), np.random.default_rng(seed))
+        shape, offset = test(values, samples, by_rows(row_means, values), np.random.default_rng(seed))
 
     times = shared_times(followed)
     members = [samples.followed & (samples.groups == group) for group in compared]
-    curves = [_mean_curve(values[:, member], samples[member], times) for member in members]
+    curves = [_mean_curve(values, samples, member, times) for member in members]
     widest = curves[0] - curves[1]
     for later, second in enumerate(curves):
         for first in curves[:later]:
@@ -196,14 +206,12 @@ def find_differences(
             widest[wider] = (first - second)[wider]
 
     offsets, offset_p = np.full((2, len(left_out)), np.nan)
-    design, first_group = (
-        _common_curve_design(samples),
-        (samples.groups == compared[0])[:, None].astype(float),
-    )
+    design = _common_curve_design(samples)
+    first_group = (samples.groups == compared[0])[:, None].astype(float)
     if np.abs(_beyond(first_group, design)).max() > 1e-6:
         offset_p[left_out == ""] = offset.p_value
         if len(compared) == 2:
-            offsets[left_out == ""] = _effects(values, first_group, design)[:, 0]
+            offsets[left_out == ""] = by_rows(lambda rows: _effects(rows, first_group, design)[:, 0], values)
     method = "subjects permuted" if replicated else "samples permuted within times"
     changes = _call(shape, left_out, widest, times, method, df=df, fdr=fdr, min_effect=min_effect)
     return Difference(changes, offsets, offset_p, adjust(offset_p))

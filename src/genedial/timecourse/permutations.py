@@ -32,10 +32,12 @@ def _gene_design(
     rows: Floats,
     starts: Integers,
     used: Flags,
+    ready: int,
 ) -> tuple[int, int]:
     """Fill `rows` with the columns, then the values, on the samples that the gene has, centred in blocks.
 
-    The first len(used) columns are made orthogonal, in order, and all get unit length.
+    The first len(used) columns are made orthogonal, in order, and all get unit length. The first `ready` are
+    in `rows` already, from a gene with the same gaps.
     """
     n, df, last_block, start = 0, 0, -1, 0
     for sample in range(len(values)):
@@ -46,11 +48,11 @@ def _gene_design(
                 df += 1
             starts[n] = start
             rows[len(columns), n] = values[sample]
-            for column in range(len(columns)):
+            for column in range(ready, len(columns)):
                 rows[column, n] = columns[column, sample]
             n += 1
     n_used = 0
-    for column in range(len(columns) + 1):
+    for column in range(ready, len(columns) + 1):
         row, end = rows[column], n
         while end > 0:
             start, mean = starts[end - 1], 0.0
@@ -102,7 +104,13 @@ def _permute_and_project(
     score = np.empty(draws)
     shuffled = rows[len(columns)]
     for gene in range(len(values)):
-        n, df[gene] = _gene_design(values[gene], columns, blocks, most_share, rows, starts, used[gene])
+        alike = gene > 0
+        for sample in range(len(blocks)):
+            alike &= np.isnan(values[gene, sample]) == np.isnan(values[gene - 1, sample])
+        for column in range(used.shape[1] * alike):
+            used[gene, column] = used[gene - 1, column]
+        ready = len(columns) * alike
+        n, df[gene] = _gene_design(values[gene], columns, blocks, most_share, rows, starts, used[gene], ready)
         for i in range(n):
             total[gene] += shuffled[i] * shuffled[i]
         state = seeds[gene]
@@ -117,7 +125,12 @@ def _permute_and_project(
         for column in range(len(columns)):
             for draw in range(draws):
                 score[draw] = 0.0
-            for i in range(n):
+            for i in range(0, n - 3, 4):  # four samples a pass, since storing the scores is the limit
+                a, b, c, d = rows[column, i], rows[column, i + 1], rows[column, i + 2], rows[column, i + 3]
+                p, q, r, s = permuted[i], permuted[i + 1], permuted[i + 2], permuted[i + 3]
+                for draw in range(draws):
+                    score[draw] += a * p[draw] + b * q[draw] + c * r[draw] + d * s[draw]
+            for i in range(n - n % 4, n):
                 entry = rows[column, i]
                 for draw in range(draws):
                     score[draw] += entry * permuted[i, draw]

@@ -20,13 +20,16 @@ class Logged:
 
 
 def detect_scale(values: Floats) -> Scale:
-    finite = values[np.isfinite(values)]
-    if not len(finite):
-        return "log2"
+    present = sum(np.isfinite(column).sum() for column in values.T)
     # Rounded intensities are whole numbers too, but sit on a background far above zero.
-    if 0 <= finite.min() <= LOW_COUNT and (finite == np.round(finite)).all():
+    if (
+        present
+        and 0 <= np.nanmin(values) <= LOW_COUNT
+        and not any((column % 1 > 0).any() for column in values.T)
+    ):
         return "counts"
-    return "linear" if np.mean(np.abs(finite) > LARGEST_LOG) > 0.002 else "log2"
+    large = sum((np.abs(column) > LARGEST_LOG).sum() for column in values.T)
+    return "linear" if large > 0.002 * present else "log2"
 
 
 def tmm_library_sizes(counts: Floats) -> Floats:

@@ -47,9 +47,12 @@ def _relabellings(genes: int) -> int:
 
 
 def _pooled_test(scores: Floats, series_df: int, contrasts: list[Floats], level: Floats) -> Evidence:
-    """Moderated F for the first of `contrasts` (series × orthonormal columns), with the others as null."""
-    typical = np.sqrt(np.median((scores**2).sum(axis=2), axis=0))
-    scores = scores / np.where(typical > 1e-9 * typical.max(), typical, 1.0)[:, None]
+    """Moderated F for the first of `contrasts` (series × orthonormal columns), with the others as null.
+
+    `scores` is rescaled in place.
+    """
+    typical = np.sqrt(np.median(np.einsum("gks,gks->gk", scores, scores), axis=0))
+    scores /= np.where(typical > 1e-9 * typical.max(), typical, 1.0)[:, None]
     counts = np.array(shape_counts(scores.shape[1]))
     width = max(contrast.shape[1] for contrast in contrasts)
     stacked = np.stack([np.pad(contrast, ((0, 0), (0, width - contrast.shape[1]))) for contrast in contrasts])
@@ -60,7 +63,10 @@ def _pooled_test(scores: Floats, series_df: int, contrasts: list[Floats], level:
         return np.moveaxis(up_to @ squares, 1, 0)
 
     everything = slice(None)
-    total, observed = ((scores**2).sum(axis=2) @ up_to.T).T, explained(everything, slice(0, 1))
+    total, observed = (
+        (np.einsum("gks,gks->gk", scores, scores) @ up_to.T).T,
+        explained(everything, slice(0, 1)),
+    )
     priors = [
         fit_variance_prior(
             total[rung] - observed[rung, :, 0], np.full(len(scores), count * (series_df - width)), level
@@ -110,5 +116,5 @@ def mean_test(scores: Floats, level: Floats, rng: np.random.Generator) -> Eviden
     count, wanted = scores.shape[2], _relabellings(len(scores))
     signs = np.vstack([np.ones(count, int), rng.choice([-1, 1], (5 * wanted, count))])
     return _pooled_test(
-        scores, count, [row[:, None] / np.sqrt(count) for row in _distinct(signs, wanted)], level
+        scores.copy(), count, [row[:, None] / np.sqrt(count) for row in _distinct(signs, wanted)], level
     )

@@ -74,6 +74,14 @@ def test_a_design_that_cannot_be_tested_is_refused(edit, check, how, message):
     assert message in said
 
 
+def test_files_without_information_are_refused(edit, check):
+    edit("expression.tsv.gz", lambda matrix: matrix.assign(**dict.fromkeys(matrix.columns[1:], "3.5")))
+    edit("slide1.tsv.gz", lambda spots: spots.assign(cy3=spots["cy5"]))
+    said = check()[1]
+    assert "every gene is constant" in said
+    assert "its two channels are identical" in said
+
+
 def test_a_short_subject_is_skipped_but_stays_in_its_group(edit, check):
     edit("samples.tsv", lambda sheet: sheet[6:])
     said = check()[1]

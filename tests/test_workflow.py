@@ -121,6 +121,32 @@ def test_slides_with_times_become_a_time_course(tmp_path):
     assert (np.sign(true["change"]) == np.sign(ratios[true.index, -1] - ratios[true.index, 0])).all()
 
 
+def test_a_continuum_is_ordered_and_enriched_by_phase(tmp_path):
+    times, phases = np.arange(16.0), np.linspace(0, 2 * np.pi, 300, endpoint=False)
+    values = np.random.default_rng(1).normal(0, 0.2, (1000, 16))
+    values[:300] += np.cos(2 * np.pi * times / 15 - phases[:, None])
+    pd.DataFrame(values).add_prefix("s").rename("g{}".format).to_csv(tmp_path / "matrix.csv")
+    pd.DataFrame({"sample": [f"s{time:g}" for time in times], "time": times}).to_csv(
+        tmp_path / "sheet.csv", index=False
+    )
+    sets = {"together": range(100, 130), "spread": range(0, 300, 10), "all": range(1000)}
+    (tmp_path / "sets.gmt").write_text(
+        "".join(f"{name}\t\t" + "\t".join(map("g{}".format, genes)) + "\n" for name, genes in sets.items())
+    )
+    timecourse = {"expression": "matrix.csv", "samples": "sheet.csv", "max_k": 6}
+    project = Project(tmp_path, {"timecourse": timecourse, "enrichment": {"gene_sets": "sets.gmt"}})
+    project.run()
+    assert project.table("timecourse/subjects")[["k", "continuum"]].to_numpy().tolist() == [[1, True]]
+    assert project.table("enrichment/terms").query("significant")[
+        ["term", "cluster"]
+    ].to_numpy().tolist() == [["together", "phase"]]
+    ordered = [
+        int(gene[1:])
+        for gene in (project.results / "gene_lists/subject-all.cluster1.txt").read_text().split()
+    ]
+    assert np.median(np.abs(np.diff(ordered))) < 10
+
+
 def test_the_published_settings_and_three_components_run(small):
     small.config |= {"preset": "paper"}
     small.config["timecourse"] |= {"components": 3}

@@ -1,20 +1,12 @@
 # Input functions and params that several rules share.
 
 SEED = study.config.seed
-CACHE = (
-    workflow.workflow_settings.cache is not None
-)  # without --cache, each cached rule would print a warning
+# Without --cache, each rule that is marked for it would print a warning.
+CACHE = workflow.workflow_settings.cache is not None
 TEST_OUTPUTS = {"tests": "tests.parquet", "fitted_to": "values.parquet", "summary": "summary.json"}
 SERIES_TABLES = ["genes", "groups", "group_curves"]
-SMALL_SERIES_TABLES = [
-    "subjects",
-    "group_summary",
-    "criteria",
-    "group_criteria",
-    "clusters",
-    "cluster_curves",
-]
-SMALL_SERIES_TABLES += ["samples", "cohort", "left_out"]
+SMALL_SERIES_TABLES = ["subjects", "group_summary", "criteria", "group_criteria", "clusters"]
+SMALL_SERIES_TABLES += ["cluster_curves", "samples", "cohort", "left_out"]
 
 
 def final_outputs(wildcards):

@@ -44,6 +44,10 @@ def _values(context: Context, matrix: Matrix, samples: list[str]) -> tuple[list[
     values = matrix.table.numbers(columns)
     if empty := [sample for sample, column in zip(samples, values.T, strict=True) if np.isnan(column).all()]:
         raise InputError(f"{path}: the samples {examples(empty)} have no values. Remove them from the sheet.")
+    if len(samples) > 1 and not (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any():
+        raise InputError(
+            f"{path}: every gene is constant over the sheet's samples, so nothing can be tested."
+        )
     plan.scale = detect_scale(values) if setting == "auto" else setting
     if plan.scale == "counts" and (values < 0).any():
         raise InputError(

@@ -60,6 +60,10 @@ def _read_slides(context: Context, settings: Twocolor, sheet: Sheet) -> int:
                 f"{files[0]}: has {good} good spots that are not controls, and normalization needs"
                 f" {FEWEST_SPOTS}."
             )
+        if spots["cy5"].equals(spots["cy3"]):
+            return InputError(
+                f"{files[0]}: its two channels are identical. Check its columns, or `twocolor.columns`."
+            )
         if settings.normalization == "print_tip_loess" and (spots["block"] == 0).all():
             return InputError(f"{files[0]}: has no blocks, which print_tip_loess needs. Use `loess`.")
         genes = pd.Index(spots["gene"] + "\t" + spots["name"]).unique()

@@ -15,6 +15,9 @@ def _led_by(genes: pd.DataFrame, terms: pd.DataFrame | None) -> str:
     leaders = gene_labels(genes[genes["significant"]].head(4))
     words = f", led by {', '.join(leaders)}." if leaders else "."
     if terms is not None and len(terms):
+        first = genes.iloc[0]
+        own = first["cluster"] if "cluster" in genes else "up" if first["log2_ratio"] > 0 else "down"
+        terms = leading if len(leading := terms[terms["cluster"] == str(own)]) else terms
         words += f" Top term: {terms.sort_values('p_value')['name'].iloc[0].rstrip('.')}."
     return words
 

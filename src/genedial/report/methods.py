@@ -10,7 +10,10 @@ REFERENCES = {
         "Qiu X, Wu S, Wu H (2015). A new information criterion based on Langevin mixture distribution for"
         " clustering circular data with application to time course genomic data. Statistica Sinica 25."
     ),
-    "Tseng": "Tseng GC, Oh MK, Rohlin L, Liao JC, Wong WH (2001). Nucleic Acids Research 29:2549.",
+    "Tseng": (
+        "Tseng GC, Oh MK, Rohlin L, Liao JC, Wong WH (2001). Issues in cDNA microarray analysis. Nucleic"
+        " Acids Research 29:2549."
+    ),
     "Benjamini": (
         "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. Journal of the Royal"
         " Statistical Society B 57:289–300."

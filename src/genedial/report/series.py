@@ -47,6 +47,8 @@ GENE_HEADINGS = {
     "change": "Change (log2)",
     "cluster": "Cluster",
     "membership": "Membership",
+    "angle": "Angle (rad)",
+    "peak_time": "Peak time",
     "offset": "Offset (log2)",
 }
 
@@ -252,6 +254,7 @@ def series_blocks(series: Series, results: Results) -> list[Block]:
         if len(significant)
         else ("Strongest genes, none of them significant", series.genes.head(10))
     )
+    shown = shown.drop(columns=["cluster", "membership"] if about["continuum"] else ["angle", "peak_time"])
     return [*blocks, Table.of(title, shown, GENE_HEADINGS, "Click a gene to see its data.")]
 
 

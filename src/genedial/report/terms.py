@@ -69,12 +69,8 @@ def term_blocks(terms: pd.DataFrame | None) -> list[Block]:
 def dot_plot(best: pd.DataFrame, significant: pd.DataFrame) -> Figure:
     def lists(terms: pd.DataFrame) -> pd.Series:
         kind = terms["analysis"].map({"subject": "Subject ", "group": "Group "}).fillna("")
-        return (
-            kind
-            + terms["of"].map(lambda name: shorten(name, 28))
-            + ", "
-            + terms["cluster"].str.replace(r"^(\d)", r"cluster \1", regex=True)
-        )
+        whose = (kind + terms["of"].map(lambda name: shorten(name, 28)) + ", ").replace("Subject all, ", "")
+        return whose + terms["cluster"].str.replace(r"^(\d)", r"cluster \1", regex=True)
 
     best, significant = best.assign(list=lists(best)), significant.assign(list=lists(significant))
     strongest = set(best.sort_values("p_value", kind="stable")["list"].unique()[:MOST_LISTS])

@@ -90,7 +90,9 @@ def call_changes(
         strongest = np.lexsort([-evidence.statistic, evidence.p_value])
         leading = np.sort(strongest[: max(int((q_value <= fdr).sum()), FEWEST_GENES_FOR_GCV)])
         df = max(smoother.gcv_df(values[leading]), 3.0)  # straight lines would leave fPCA one component
-        if len(smoother.times) <= SHORT_SERIES:  # GCV takes a pulse for noise here, and would draw a line
+        if not (q_value <= fdr).any():  # the strongest genes are then noise that happens to look smooth
+            df = min(df, 4.0)
+        elif len(smoother.times) <= SHORT_SERIES:  # GCV takes a pulse for noise here, and would draw a line
             df = max(df, 0.7 * smoother.most_df)
     df = min(df or 2.0, smoother.most_df)
 

@@ -77,6 +77,7 @@ function cellContent(value, heading, row, table) {
     add(details, "div", value);
   } else {
     holder.textContent = value ?? "";
+    if (value?.length > 24) holder.className = "long";
   }
   return holder;
 }

@@ -16,7 +16,6 @@ dependencies:
 - plotly>=6
 - pyarrow>=18
 - pydantic>=2.9
-- python-calamine>=0.12
 - pyyaml>=6
 - requests>=2.32
 - scipy>=1.14

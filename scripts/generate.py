@@ -15,7 +15,7 @@ from genedial.config import PAPER_PRESET, Config, Section, section_of
 
 ROOT = Path(__file__).parent.parent
 CONDA_NAMES = {"matplotlib": "matplotlib-base", "smart-open": "smart_open"}
-LEFT_TO_PIP = ("snakemake", "scikit-fda", "itables")  # conda-forge has no build that fits the rest
+LEFT_TO_PIP = ("snakemake", "scikit-fda", "itables", "python-calamine")  # no conda-forge build fits
 
 INTRODUCTION = """\
 # Settings

@@ -1,6 +1,7 @@
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -45,11 +46,15 @@ def whole_tables(project):
 def test_kills_ctrl_c_and_failed_writes_leave_only_whole_results(small, expected):
     rng = random.Random(1)
     for stop in [signal.SIGINT, *[signal.SIGKILL] * KILLS]:
-        process = start(small)
-        wait_for_jobs(small, process, rng.randint(1, 2 + 150 // KILLS))
-        time.sleep(rng.uniform(0, 0.05))
-        if process.poll() is None:
-            os.killpg(process.pid, stop)
+        while True:
+            process = start(small)
+            wait_for_jobs(small, process, rng.randint(1, 30))
+            time.sleep(rng.uniform(0, 0.05))
+            if process.poll() is None:
+                break
+            assert small.table_bytes() == expected  # it resumed to the end before it could be stopped
+            shutil.rmtree(small.results)
+        os.killpg(process.pid, stop)
         process.wait()
         assert whole_tables(small).items() <= expected.items()
 

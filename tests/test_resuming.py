@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 from studies.project import Project
@@ -31,12 +32,11 @@ def start(project):
 
 def wait_for_jobs(project, process, count):
     """Until `count` jobs have begun since the call, or the run has ended."""
-    since = time.time()
-    while (
-        process.poll() is None
-        and sum(log.stat().st_mtime > since for log in project.results.rglob("*.log")) < count
-    ):
+    since, begun = time.time(), 0
+    while process.poll() is None and begun < count:
         time.sleep(0.005)
+        with suppress(FileNotFoundError):  # Snakemake deletes a job's old log
+            begun = sum(log.stat().st_mtime > since for log in (project.results / "logs").rglob("*.log"))
 
 
 def whole_tables(project):

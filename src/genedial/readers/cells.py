@@ -94,7 +94,8 @@ def _with_decimal_points(cells: pa.Array, semicolons: bool, where: Callable[[int
 def parse_numbers(cells: pa.Array, semicolons: bool, where: Callable[[int], str]) -> Floats:
     """Missing and infinite values become NaN; any other text is refused, with its place."""
     try:
-        numbers = pc.if_else(pc.is_in(cells, pa.array(["", "NA", "null"])), None, cells).cast(pa.float64())
+        gaps = pc.is_in(cells, pa.array(["", "NA", "null"]))
+        numbers = (pc.if_else(gaps, None, cells) if gaps.true_count else cells).cast(pa.float64())
     except pa.ArrowInvalid:
         cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
         cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)

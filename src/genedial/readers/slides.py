@@ -66,7 +66,7 @@ def _spots(table: Table, layout: Format) -> pd.DataFrame:
     saturated = layout.saturated | (spots["cy5"] == FULL_SCALE) | (spots["cy3"] == FULL_SCALE)
     reasons = {
         "a total, not a spot": np.r_[
-            np.zeros(len(spots) - 1, bool), spots["gene"][-1:].str.match(SUMMARY_ROW)
+            np.zeros(len(spots) - 1, bool), bool(re.match(SUMMARY_ROW, spots["gene"].iloc[-1]))
         ],
         "no value": unmeasured,
         "flagged": np.broadcast_to(layout.bad, len(spots)),
@@ -112,7 +112,9 @@ def _gene_ranks(listing: str) -> Integers:
 
 
 def _by_gene(spots: pd.DataFrame) -> pd.DataFrame:
-    genes = pa.array(spots["gene"] + "\0" + spots["name"], pa.string())
+    genes = pc.binary_join_element_wise(
+        *(pa.array(spots[name], pa.string()) for name in ("gene", "name")), "\0"
+    )
     ranks = _gene_ranks(
         pc.binary_join(pa.ListArray.from_arrays([0, len(genes)], genes), BETWEEN_GENES)[0].as_py()
     )
@@ -156,5 +158,7 @@ def read_slide(
     if (unnamed := spots["gene"] == "").any():
         places = spots.loc[unnamed, POSITION].astype(str)
         spots.loc[unnamed, "gene"] = "spot " + places["block"] + "." + places["row"] + "." + places["column"]
-    spots["control"] |= spots["gene"].str.lower().isin(CONTROL_IDS)
+    spots["control"] |= np.asarray(
+        pc.is_in(pc.ascii_lower(pa.array(spots["gene"], pa.string())), pa.array(CONTROL_IDS))
+    )
     return Slide(_by_gene(spots), described.name, has_ids or layout is not None)

@@ -82,13 +82,14 @@ def locally(project, cores):
     return local.table_bytes()
 
 
-def test_the_example_survives_a_cancelled_job_and_gives_the_local_bytes(cluster, small):
+def test_the_example_survives_lost_jobs_and_gives_the_local_bytes(cluster, small):
     run = cluster.start(small)
-    while run.poll() is None and not (running := cluster.ask("squeue", "-h", "-t", "R", "-o", "%i")):
+    while run.poll() is None and len(running := cluster.ask("squeue", "-h", "-t", "R", "-o", "%i")) < 2:
         time.sleep(0.2)
     cluster.ask("scancel", running[0])
+    cluster.ask("scancel", "--full", "--signal=USR1", running[1])  # it dies as in a crash
     assert run.wait(600) == 0, (small.folder / "terminal.txt").read_text()[-5000:]
-    assert "CANCELLED" in cluster.job_states()
+    assert len([state for state in cluster.job_states() if state != "COMPLETED"]) == 2
     assert len(cluster.job_states()) < 30
     assert small.table_bytes() == locally(small, 2)
 

@@ -35,7 +35,7 @@ def _row(work: str, peer: str, theirs: Cost, ours: Cost, target: str) -> Row:
         "Work": work,
         "Peer": f"{peer}: {theirs}",
         "genedial": ours,
-        "Ratio": f"{theirs.seconds / ours.seconds:.3g}×",
+        "Ratio": f"{float(f'{theirs.seconds / ours.seconds:.3g}'):,g}×",
         "Target": target,
     }
 

@@ -75,7 +75,7 @@ def test_workbooks_and_parquet_read_the_same(tmp_path):
         ("gene\ta\tb\tc\nx\t1,234\t2\t3\n", "decimals or thousands"),
         (CLEAN.replace("5.125", "5,12"), "decimal comma, but other numbers have a decimal point"),
         (CLEAN[:-5], "cut short"),
-        (gzip.compress(CLEAN.encode()), "not a text file"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "not a text file"),
         (CLEAN.replace("\tc\n", "\tb\n"), "more than one column is called 'b'"),
         ("", "no rows"),
     ],
